@@ -22,10 +22,7 @@ class Monitoring:
     def __init__(self, tracer: Tracer) -> None:
         self._monitoring: Any = vars(sys)["monitoring"]
         monitoring, off = self._monitoring, self._monitoring.DISABLE
-        note_call, note_resumed, current_frame = tracer.note_call, tracer.note_resumed, sys._getframe
-
-        def started(code: CodeType, _: int) -> object:
-            return None if note_call(address(code), current_frame(1)) else off
+        started, note_resumed = tracer.start_callback(off), tracer.note_resumed
 
         def resumed(code: CodeType, _: int) -> object:
             return None if note_resumed(code) else off

@@ -99,6 +99,29 @@ class Tracer:
             self.calls[number] = 1
         return number is not None
 
+    def start_callback(self, switch_off: object) -> Callable[[CodeType, int], object]:
+        """What `sys.monitoring` calls as code starts. It does `note_call`, with the two usual cases inline.
+
+        Most of its cost is in taking a frame, and a frame's code, as each raises an audit event.
+        """
+        functions, modules, importing = self.functions, self._modules, self._importing
+        library_of, watched, current_frame = self._library_of, self.watched, sys._getframe
+
+        def started(code: CodeType, _: int) -> object:
+            key = address(code)
+            if key in functions:
+                if not importing and key not in modules:
+                    self._count(functions[key], current_frame(1).f_back)
+                    return None
+            elif key in library_of and key not in watched:
+                library = library_of[key]
+                if library.last_seen_in is self.calls and library.calls < _LIBRARY_CALLS:
+                    library.calls += 1
+                    return None
+            return None if self.note_call(key, current_frame(1)) else switch_off
+
+        return started
+
     def note_call(self, key: int, frame: FrameType) -> bool:
         """The code at an address has started. Returns whether its later calls matter too."""
         callee = self.functions.get(key)
@@ -111,11 +134,18 @@ class Tracer:
         elif key in self._resumable and frame.f_lineno != frame.f_code.co_firstlineno:
             self.calls[callee] = 1
         else:
-            calls = self.calls
-            for caller in self.callers_of(frame.f_back):
-                call = caller << CALLER_SHIFT | callee
-                calls[call] = calls.get(call, 0) + 1
+            self._count(callee, frame.f_back)
         return True
+
+    def _count(self, callee: int, frame: FrameType | None) -> None:
+        calls = self.calls
+        if frame is not None and (caller := self.functions.get(address(frame.f_code))):
+            call = caller << CALLER_SHIFT | callee
+            calls[call] = calls.get(call, 0) + 1
+            return
+        for caller in self.callers_of(frame):
+            call = caller << CALLER_SHIFT | callee
+            calls[call] = calls.get(call, 0) + 1
 
     def note_use(self, subject: int, frame: FrameType | None) -> None:
         """The code in a frame uses something other than a function. How often does not matter."""
