@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 
 from .imports import after_import
@@ -59,6 +60,10 @@ class Hooks:
             if event == "call":
                 note_call(address(frame.f_code), frame)
 
+        def note_collection(phase: str, _: object) -> None:
+            tracer.collecting_in = sys._getframe().f_back if phase == "start" else None
+
+        gc.callbacks.append(note_collection)
         self._trace, self._profile = trace, profile
         self.audit_handlers: dict[str, Callable[..., None]] = {
             "sys.settrace": self._give_up_tracing,

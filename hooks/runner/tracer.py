@@ -54,6 +54,7 @@ class Tracer:
         self.busy_libraries: list[int] = []
         self.library_code: list[CodeType] = []
         self.tests_started = False
+        self.collecting_in: FrameType | None = None  # the frame that the garbage collector has interrupted
         self.functions: dict[int, int] = {}  # the repository's code, by address
         self.watched: dict[int, Callable[[FrameType], None]] = {}  # other code whose arguments matter
         self.watchers: dict[tuple[str, str], Callable[[FrameType], None]] = {  # by module and function
@@ -131,6 +132,8 @@ class Tracer:
             self._note_module(callee, frame)
         elif self._importing and self._note_at_import(callee, frame.f_back):
             pass
+        elif key in self._resumable and self.collecting_in and frame.f_back is self.collecting_in:
+            pass  # the garbage collector closes it, and whichever test started it has been counted
         elif key in self._resumable and frame.f_lineno != frame.f_code.co_firstlineno:
             self.calls[callee] = 1
         else:

@@ -82,6 +82,8 @@ def _changes(path: str, name: str, old: dict[str, Element], new: dict[str, Eleme
         yield Annotations(path, name)
     if was.body != now.body:
         yield Behaviour(path, name)
+        if name.endswith(".__del__"):  # it may run long after the test that made the object
+            yield Creation(path, name)
     if was.docstring != now.docstring and not is_nested:
         yield Docstring(path, name)
 

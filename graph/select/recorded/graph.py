@@ -45,6 +45,8 @@ from gitrag.index.paths import folder_of, folders_above, is_test_code, joined, n
 Hops = Iterator[Hop[Node]]
 # Python calls these only when a look-up fails, so one that stores its result is not called again.
 _CALLED_ONCE = ("__getattr__", "__missing__", "__get__")
+# Like asyncio, these keep no task's result for another test, though what they run varies from run to run.
+_EVENT_LOOPS = (Subject("library", "anyio"), Subject("library", "trio"))
 _PLAIN_BASES = ("builtins.", "abc.", "typing.Generic", "typing.Protocol", "collections.abc.")
 _DATA_BASES = (*_PLAIN_BASES, "typing.", "enum.", "collections.")  # these read fields, and call no method
 
@@ -94,7 +96,7 @@ class Graph:
             yield Hop(Creation(*split_id(identifier)), "uses it during the import")
         keepers = self.recording.kept_by.get(subject)
         if keepers is not None:
-            yield from (Hop(Used(keeper), "reuses its result") for keeper in keepers)
+            yield from (Hop(Used(one), "reuses its result") for one in keepers if one not in _EVENT_LOOPS)
         if keepers is not None and subject.kind == "code":
             yield from self._cache_around(Handed(*split_id(subject.name)))
 

@@ -271,3 +271,47 @@ def test_a_test_may_ask_for_a_path_that_cannot_exist(repo):
     project = repo(FILES).write({"test_odd.py": asking + "        os.path.exists(name)\n"})
     project.commit()
     assert after(project.record(), "return 1") == {"left"}
+
+
+GARBAGE = """
+    --- pytest.ini
+    [pytest]
+    pythonpath = .
+    --- m.py
+    def rows():
+        yield 1
+    class Handle:
+        def __del__(self):
+            return 2
+    --- conftest.py
+    import gc
+    gc.disable()
+    def pytest_sessionfinish():
+        gc.collect()
+    --- test_m.py
+    import m
+    def test_generator():
+        cycle = [m.rows()]
+        cycle.append(cycle)
+        next(cycle[0])
+    def test_other():
+        pass
+"""
+
+
+def test_a_generator_that_is_collected_after_the_tests_counts_for_the_one_that_started_it(repo):
+    project = repo(GARBAGE).record()
+    assert project.edit("m.py", "yield 1", "yield 3").affected() == {"test_m.py::test_generator"}
+
+
+def test_a_finalizer_counts_for_the_test_that_made_the_object(repo):
+    project = repo(GARBAGE).write(
+        {
+            "test_m.py": "import gc, m\ndef test_a(): gc.collect()\n"
+            "def test_makes():\n    one = m.Handle()\n    one.cycle = one\n"
+            "def test_other(): pass\ndef test_z(): gc.collect()\n"
+        }
+    )
+    project.commit()
+    selected = project.record().edit("m.py", "return 2", "return 3").affected()
+    assert "test_m.py::test_makes" in selected and "test_m.py::test_other" not in selected
