@@ -63,14 +63,7 @@ class Counts:
             self._by_scope = {name: Count(tests) for name, tests in _declared(snapshot, suite).items()}
             self._known = Count(sum(count.tests for count in self._by_scope.values()))
             return
-        units = () if verdict.seconds else units_of(snapshot).get(suite.directory, ())
-        self._add(verdict.seconds or dict.fromkeys((unit.id for unit in units), 0.0))
-        # A file that is new since the recording has the tests that a scan finds.
-        new = (
-            {target.path for target in verdict.targets} - self._by_scope.keys() if verdict.seconds else set()
-        )
-        units = units_of(snapshot).get(suite.directory, ()) if new else ()
-        self._add({unit.id: 0.0 for unit in units if unit.path in new})
+        self._add(_python_tests(snapshot, suite, verdict))
 
     def _add(self, seconds: Mapping[str, float]) -> None:
         for test, own in seconds.items():
@@ -97,6 +90,16 @@ class Counts:
         return self._known.plus(
             self.selected([one for one in targets if self.scope(one) not in self._by_scope])
         )
+
+
+def _python_tests(snapshot: Snapshot, suite: Suite, verdict: Verdict) -> dict[str, float]:
+    """With their seconds. A file of which a recording lacks tests has those that a scan finds."""
+    recorded = {test: seconds for test, seconds in verdict.seconds.items() if "::" in test}
+    paths = {target.path for target in (verdict.targets if verdict.seconds else suite.targets)}
+    unknown = paths - {test.partition("::")[0] for test in recorded}
+    unknown |= verdict.seconds.keys() - recorded.keys()
+    units = units_of(snapshot).get(suite.directory, ()) if unknown else ()
+    return {unit.id: verdict.seconds.get(unit.id, 0.0) for unit in units if unit.path in unknown} | recorded
 
 
 def _declared(snapshot: Snapshot, suite: Suite) -> dict[str, int]:

@@ -315,3 +315,11 @@ def test_a_finalizer_counts_for_the_test_that_made_the_object(repo):
     project.commit()
     selected = project.record().edit("m.py", "return 2", "return 3").affected()
     assert "test_m.py::test_makes" in selected and "test_m.py::test_other" not in selected
+
+
+def test_a_file_that_a_partial_recording_lacks_counts_with_all_its_tests(repo):
+    project = repo(FILES).write({"test_more.py": "def test_a(): ...\ndef test_b(): ...\ndef test_c(): ...\n"})
+    project.commit()
+    whole = project.edit("m.py", "return 1", "return 5").json("affected", "HEAD")["total"]
+    project.edit("m.py", "return 5", "return 1").record("--", "--ignore=test_more.py")
+    assert project.edit("m.py", "return 1", "return 5").json("affected", "HEAD")["total"] == whole

@@ -6,9 +6,12 @@ the case gives another. A test whose name starts with `spared` must not be selec
 
 import re
 import subprocess
+import tomllib
+from pathlib import Path
 
 import pytest
 
+CACHES = tomllib.loads(Path(__file__).with_name("cache_shapes.toml").read_text())
 H = 'def h(): return "old"\n'
 CHECK = "assert m.get({}) == 'old'"
 # The first and the last test fill the cache in the two passes. The one between them never does.
@@ -19,36 +22,6 @@ HITS = {
     "spared": "0 and m.h()",
 }
 
-CACHES = {
-    "lru_cache": "@functools.cache\ndef get(k): return h()",
-    "wrapped by a call": "def make(k): return h()\nget = functools.cache(make)",
-    "cached partial": "get = functools.cache(functools.partial(lambda k: h()))",
-    "cached class": "@functools.cache\nclass C:\n    def __init__(self, k): self.v = h()\n"
-    "def get(k): return C(k).v",
-    "cached_property": "class C:\n    @functools.cached_property\n    def v(self): return h()\nc = C()\n"
-    "def get(k): return c.v",
-    "global": "V = None\ndef get(k):\n    global V\n    V = V or h()\n    return V",
-    "default": "def get(k, seen={}):\n    if k not in seen: seen[k] = h()\n    return seen[k]",
-    "closure": "def memo(f):\n    seen = []\n    def wrapper(k):\n        seen or seen.append(f())\n"
-    "        return seen[0]\n    return wrapper\nget = memo(h)",
-    "class of self": "class C:\n    v = None\n    def get(self):\n        if not self.v: type(self).v = h()\n"
-    "        return self.v\ndef get(k): return C().get()",
-    "defaultdict": "T = collections.defaultdict(lambda: h())\ndef get(k): return T[k]",
-    "__missing__": "class D(dict):\n    def __missing__(self, k): return self.setdefault(k, h())\nT = D()\n"
-    "def get(k): return T[k]",
-    "__getattr__": "class C:\n    def __getattr__(self, n):\n        self.v = h()\n        return self.v\n"
-    "c = C()\ndef get(k): return c.v",
-    "generator": "def make():\n    v = h()\n    while True: yield v\nT = make()\ndef get(k): return next(T)",
-    "setter": "T = {}\ndef put(k): T[k] = h()\ndef get(k):\n    if k not in T: put(k)\n    return T[k]",
-    "object of a library": "T = contextvars.ContextVar('t')\n"
-    "def get(k):\n    T.get(0) or T.set(h())\n    return T.get()",
-    "files": "D = pathlib.Path(tempfile.mkdtemp())\n"
-    "def get(k):\n    f = D / str(k)\n    f.exists() or f.write_text(h())\n    return f.read_text()",
-    "database": "D = sqlite3.connect(':memory:')\nD.execute('create table t (v)')\ndef get(k):\n"
-    "    D.execute('select v from t').fetchone() or D.execute('insert into t values (?)', [h()])\n"
-    "    return D.execute('select v from t').fetchone()[0]",
-    "filled at import": "@functools.cache\ndef get(k): return h()\nA = get(1)",
-}
 DIRECT = dict.fromkeys(("first", "between", "last"), "assert m.{} == 'old'")
 FILL = "request.getfixturevalue('filled')"
 CASES = {
