@@ -65,7 +65,7 @@ class NameMatches:
         self._pattern = whole_word(self.name)
         self._texts: dict[str, list[str]] = {}  # the lines of each file that holds the name
         self._left: dict[SourceFile, list[int]] = {}
-        for source in snapshot.screen(list(files_with(snapshot, filter(None, [self.name]), wanted))).sources:
+        for source in snapshot.screen(files_with(snapshot, filter(None, [self.name]), wanted)).sources:
             lines = self._texts[source.path] = lines_of(snapshot.text(source.path))
             numbers = (
                 n for n, line in enumerate(lines, 1) if self.name in line and self._pattern.search(line)

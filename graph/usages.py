@@ -32,7 +32,7 @@ def edges_for_usages(snapshot: Snapshot, located: Located) -> Edges:
     name = located.symbol.name.rpartition(".")[2]
     if family not in _LAZY_FAMILIES or _UNWRITTEN.fullmatch(name) or not code_facts(snapshot).is_cold:
         return edges_of(snapshot)
-    paths = list(files_with(snapshot, [name], facts_of(snapshot, family).__contains__))
+    paths = files_with(snapshot, [name], facts_of(snapshot, family).__contains__)
     word = re.escape(name)
     renames = re.compile(
         rf"\b{word}\s+as\s+(?!{word}\b)|(?:default(?:\s+\w+)*|export(?:s\S*)?\s*=)\s+{word}\b"

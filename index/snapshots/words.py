@@ -1,13 +1,14 @@
-"""Which files hold a word, without parsing any and without reading most.
+"""Which files hold a word, without reading any.
 
-Each block of files has the checksums of its words stored, and only the blocks that have a word are read.
+Each file has the checksums of its words stored, and each block of files those of them all. So only the
+blocks that have a word are searched file by file.
 """
 
 import re
 import string
 from array import array
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from zlib import crc32
 
 from gitrag.index.languages.table import PDF
@@ -17,11 +18,7 @@ from gitrag.index.store.versions import code_version
 
 _LETTERS = (string.ascii_letters + string.digits + "_").encode()
 _ONLY_LETTERS = bytes(byte if byte in _LETTERS else ord(" ") for byte in range(256))
-_FEW = 30  # names, for which a search each is quicker than a set of all words
-
-
-def _words(data: bytes) -> list[bytes]:
-    return data.translate(_ONLY_LETTERS).split()
+_Vocabulary = bytes  # the checksums of some words, sorted, as uint32
 
 
 def whole_word(name: str) -> re.Pattern[str]:
@@ -30,15 +27,30 @@ def whole_word(name: str) -> re.Pattern[str]:
     return re.compile(rf"{escaped}(?!\w)(?<!\w{escaped})")  # a literal start is searched fastest
 
 
-def _vocabularies(snapshot: Snapshot) -> list[bytes]:
-    def compute(blocks: list[Block]) -> Iterator[bytes]:
+def _checksums(data: bytes) -> Iterator[int]:
+    return map(crc32, set(data.translate(_ONLY_LETTERS).split()))
+
+
+def _vocabulary(checksums: Iterable[int]) -> _Vocabulary:
+    return array("I", sorted(checksums)).tobytes()
+
+
+def _of_files(snapshot: Snapshot, blocks: list[Block]) -> list[dict[str, _Vocabulary]]:
+    def compute(blocks: list[Block]) -> Iterator[dict[str, _Vocabulary]]:
         paths = [path for path in paths_in(blocks) if not path.lower().endswith(PDF.suffixes)]
         sources = {source.path: source for source in snapshot.screen(paths).sources}
         for block in blocks:
-            words: set[bytes] = set()
-            for path in filter(sources.__contains__, block.paths):
-                words.update(_words(snapshot.unmasked(sources[path])))
-            yield array("I", sorted(map(crc32, words))).tobytes()
+            readable = filter(sources.__contains__, block.paths)
+            yield {path: _vocabulary(_checksums(snapshot.unmasked(sources[path]))) for path in readable}
+
+    name = f"words of files {code_version(__file__)}{screen_version()}"
+    return Summaries(snapshot.store, name, dict[str, _Vocabulary], snapshot.config).of(blocks, compute)
+
+
+def _of_blocks(snapshot: Snapshot) -> list[_Vocabulary]:
+    def compute(blocks: list[Block]) -> Iterator[_Vocabulary]:
+        for files in _of_files(snapshot, blocks):
+            yield _vocabulary(set(array("I", b"".join(files.values()))))
 
     name = f"words {code_version(__file__)}{screen_version()}"
     return snapshot.remember(
@@ -46,39 +58,31 @@ def _vocabularies(snapshot: Snapshot) -> list[bytes]:
     )
 
 
-def files_with(
-    snapshot: Snapshot, names: Iterable[str], wanted: Callable[[str], bool] = bool
-) -> dict[str, set[str]]:
-    """The readable files that may hold any of these names, each with those that it may hold.
+def files_with(snapshot: Snapshot, names: Iterable[str], wanted: Callable[[str], bool] = bool) -> list[str]:
+    """The readable files that may hold any of these names. None that holds one is left out.
 
-    A name of ASCII letters is found exactly. Of `café` or `to-do`, the parts in such letters are looked for.
+    Of `café` or `to-do`, the parts in ASCII letters are looked for.
     """
-    parts = {name: _words(name.encode()) for name in names}
-    candidates: dict[str, list[str]] = {}
-    for block, vocabulary in zip(snapshot.blocks, _vocabularies(snapshot) if parts else (), strict=False):
-        checksums = array("I", vocabulary)
-        present = [name for name in parts if all(_holds(checksums, crc32(part)) for part in parts[name])]
-        if present:
-            paths = (path for path in block.paths if wanted(path) and not path.lower().endswith(PDF.suffixes))
-            candidates |= dict.fromkeys(paths, present)
-    found = {}
-    for source in snapshot.screen(list(candidates)).sources:
-        if held := _among(candidates[source.path], parts, snapshot.unmasked(source)):
-            found[source.path] = set(held)
-    return found
+    sought = [list(_checksums(name.encode())) for name in names]
+    blocks, present = [], []
+    for block, vocabulary in zip(snapshot.blocks, _of_blocks(snapshot) if sought else (), strict=False):
+        if held := list(_held(vocabulary, sought)):
+            blocks.append(block)
+            present.append(held)
+    return [
+        path
+        for files, held in zip(_of_files(snapshot, blocks), present, strict=True)
+        for path, vocabulary in files.items()
+        if next(_held(vocabulary, held), None) is not None and wanted(path)
+    ]
 
 
-def _holds(ordered: "array[int]", checksum: int) -> bool:
+def _held(vocabulary: _Vocabulary, names: list[list[int]]) -> Iterator[list[int]]:
+    """The names, each as the checksums of its parts, whose parts are all in a vocabulary."""
+    ordered = memoryview(vocabulary).cast("I")
+    return (name for name in names if all(_holds(ordered, part) for part in name))
+
+
+def _holds(ordered: Sequence[int], checksum: int) -> bool:
     position = bisect_left(ordered, checksum)
     return position < len(ordered) and ordered[position] == checksum
-
-
-def _among(names: list[str], parts: dict[str, list[bytes]], data: bytes) -> list[str]:
-    """The names whose parts are all words of a file."""
-    if len(names) <= _FEW:
-        names = [name for name in names if all(part in data for part in parts[name])]
-    if len(names) > _FEW:
-        words = set(_words(data))
-        return [name for name in names if words.issuperset(parts[name])]
-    spaced = b" %s " % data.translate(_ONLY_LETTERS) if names else b""
-    return [name for name in names if all(b" %s " % part in spaced for part in parts[name])]
