@@ -105,16 +105,19 @@ def _users_model(folder: Path, _identity: str) -> "model2vec.StaticModel":
 
 @cache
 def _built_in_parts() -> tuple[dict[str, Any], Any, Any]:
+    """Its tokenizer, its table and its weights. The table stays on disk, and is read by slices."""
     from safetensors import safe_open
 
     with safe_open(BUILT_IN / "model.safetensors", "np") as file:
-        table, weights = file.get_tensor("embeddings"), file.get_tensor("weights")
+        table, weights = file.get_slice("embeddings"), file.get_tensor("weights")
     return msgspec.json.decode((BUILT_IN / "tokenizer.json").read_bytes()), table, weights
 
 
 def _narrowed(words: set[str]) -> "StaticModel":
     """The built-in model with only the tokens that these plain ASCII words can use. It loads far sooner."""
     from model2vec_rs import StaticModel
+
+    from gitrag.index.search.numeric import np
 
     tokenizer, table, weights = _built_in_parts()
     vocabulary: dict[str, int] = tokenizer["model"]["vocab"]
@@ -127,7 +130,8 @@ def _narrowed(words: set[str]) -> "StaticModel":
     rows = [vocabulary[token] for token in tokens]
     model = tokenizer["model"] | {"vocab": {token: place for place, token in enumerate(tokens)}}
     described = msgspec.json.encode(tokenizer | _FOR_PLAIN_WORDS | {"model": model}).decode()
-    return StaticModel.from_arrays(described, table[rows], weights=weights[rows], max_length=None)
+    vectors = np.concatenate([table[row : row + 1] for row in rows])
+    return StaticModel.from_arrays(described, vectors, weights=weights[rows], max_length=None)
 
 
 def _model_for(folder: Path, identity: str, texts: Sequence[str]) -> "StaticModel | model2vec.StaticModel":

@@ -12,11 +12,12 @@ if sys.platform == "linux":
     with suppress(OSError):
         ctypes.CDLL("libstdc++.so.6", ctypes.RTLD_GLOBAL)
 
-from usearch.index import MetricKind, search  # type: ignore[attr-defined]
+# What `usearch.index.search` calls. Importing that module would add a tenth to a search.
+from usearch.compiled import MetricKind, exact_search
 
 
 def cosines_to(query: Vectors, vectors: Vectors) -> Floats:
     # Each row asks for its nearest of one: that gives every distance in order, with nothing to sort.
-    found = search(query, vectors, 1, MetricKind.Cos, exact=True, threads=1)
-    cosines: Floats = (1 - found.distances.ravel()).astype(np.float64)
+    _, distances, *_ = exact_search(query, vectors, 1, metric_kind=MetricKind.Cos, threads=1)
+    cosines: Floats = (1 - distances.ravel()).astype(np.float64)
     return cosines
