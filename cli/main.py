@@ -81,6 +81,7 @@ TASKS = {
     },
 }
 COMMANDS = {name: module for commands in TASKS.values() for name, module in commands.items()}
+_LONG_LIVED = {"mcp", "serve", "watch", "replay"}  # they leave garbage behind, call after call
 
 
 class Commands(click.Group):
@@ -134,6 +135,6 @@ def main() -> None:
     if sys.getfilesystemencoding() != "utf-8":  # git's names are UTF-8 in any locale
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     # A query builds many small objects and few cycles; the default threshold spends a third of it collecting.
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000 if _LONG_LIVED.isdisjoint(sys.argv) else 200_000)
     atexit.register(gc.freeze)  # or Python collects them all once more, a tenth of a warm command
     rag([portable(argument) for argument in sys.argv[1:]], prog_name="rag")

@@ -82,7 +82,7 @@ def link_some(snapshot: Snapshot, family: str, paths: list[str]) -> dict[str, li
     found: dict[str, list[Edge]] = {}
     wanted = set(paths)
     while wanted:
-        facts.load(wanted)
+        facts.start_round(wanted)
         resolver = _new_resolver(snapshot, family, facts)
         found = {path: resolver.link(path).edges for path in paths}
         wanted = facts.wanted

@@ -30,6 +30,7 @@ def files_to_check(snapshot: Snapshot, family: str, words: set[str], changed: It
         return family_of(snapshot, path) == family
 
     paths = sorted({*files_with(snapshot, words, is_member), *filter(is_member, changed)})
+    code_facts(snapshot).load(paths)
     return [path for path in paths if not code_facts(snapshot)[path].problem]
 
 

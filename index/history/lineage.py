@@ -15,7 +15,7 @@ _VERY_ALIKE = 0.75
 _ALIKE_NAMESAKE = 0.3
 _DISTINCTIVE = 20  # tokens; shorter code is alike by chance, so it must keep its name or its file
 _FEW_FILES = 20  # in a larger change, only files that mention the name are parsed
-_Multiset = frozenset[tuple[object, int]]  # repeats are numbered, so that sets can be intersected
+_Multiset = frozenset[str]  # repeats are numbered, so that sets can be intersected
 
 
 def differing(first: Files, second: Files) -> tuple[Files, Files]:
@@ -32,6 +32,7 @@ class Lineage:
         # Each file or symbol that has vanished is compared with each new one.
         self._lines: Callable[[Version], _Multiset] = cache(_lines)
         self._phrases: Callable[[Version, str], _Multiset] = cache(_phrases)
+        self._turnover = cache(self._gone_and_new)
 
     def counterpart(self, place: Place) -> Place | None:
         """Where a place of the origin is in the result. None if it is gone, or if two candidates tie."""
@@ -57,8 +58,8 @@ class Lineage:
         def score(old: Place, candidate: Place) -> float:
             same = self._origin[old.path].blob == self._result[candidate.path].blob
             before, after = self.was(old.path), self.now(candidate.path)
-            likeness = 1 if same else _likeness(self._lines(before), self._lines(after))
-            return likeness + _shared_ending(old.path, candidate.path) / 100 if likeness >= _ALIKE else 0
+            likeness = 1 if same else _likeness(self._lines(before), self._lines(after), _ALIKE)
+            return likeness and likeness + _shared_ending(old.path, candidate.path) / 100
 
         # As git does, take a very similar file of the same name before comparing all files with all.
         ending = f"/{name_of(path)}"
@@ -75,7 +76,26 @@ class Lineage:
         paths = [path for path in self._result if language_of(path).role == language_of(place.path).role]
         if len(paths) > _FEW_FILES:
             paths = [path for path in paths if path == home or last in self.now(path).text]
-        earlier = {path: place.path if path == home else path for path in paths}
+        gone, new = self._turnover(place.path, home, tuple(paths))
+
+        def score(old: Place, candidate: Place) -> float:
+            now = self.now(candidate.path)
+            before, after = self._phrases(was, old.name), self._phrases(now, candidate.name)
+            if old.name.rpartition(".")[2] == candidate.name.rpartition(".")[2]:
+                likeness = _likeness(before, after, _ALIKE_NAMESAKE)
+                return likeness and likeness + 0.2
+            if len(before) + 2 < _DISTINCTIVE:
+                is_same = before == after and was.tokens(old.name) == now.tokens(candidate.name)
+                return float(is_same and candidate.path == home)
+            return _likeness(before, after, _ALIKE)
+
+        return _mutual_best(place, gone, new, score)
+
+    def _gone_and_new(
+        self, former: str, home: str | None, paths: tuple[str, ...]
+    ) -> tuple[list[Place], list[Place]]:
+        """The symbols that a file, now at `home`, has lost, and those that some files have gained."""
+        earlier = {path: former if path == home else path for path in paths}
         olds = {path: self.was(old) for path, old in earlier.items() if old in self._origin}
         parse_together(self._snapshot, [*map(self.now, paths), *olds.values()])
         new = [
@@ -84,20 +104,8 @@ class Lineage:
             for name in self.now(path).symbols
             if not (path in olds and olds[path].has(name))
         ]
-        gone = [Place(place.path, name) for name in was.symbols if not (home and self.now(home).has(name))]
-
-        def score(old: Place, candidate: Place) -> float:
-            now = self.now(candidate.path)
-            before, after = self._phrases(was, old.name), self._phrases(now, candidate.name)
-            likeness = _likeness(before, after)
-            if old.name.rpartition(".")[2] == candidate.name.rpartition(".")[2]:
-                return likeness + 0.2 if likeness >= _ALIKE_NAMESAKE else 0
-            if len(before) + 2 < _DISTINCTIVE:
-                is_same = before == after and was.tokens(old.name) == now.tokens(candidate.name)
-                return float(is_same and candidate.path == home)
-            return likeness if likeness >= _ALIKE else 0
-
-        return _mutual_best(place, gone, new, score)
+        gone = [name for name in self.was(former).symbols if not (home and self.now(home).has(name))]
+        return [Place(former, name) for name in gone], new
 
 
 def _mutual_best(
@@ -112,8 +120,11 @@ def _mutual_best(
     return best[0]
 
 
-def _multiset(items: Iterable[object]) -> _Multiset:
-    return frozenset((item, number) for item, count in Counter(items).items() for number in range(count))
+def _multiset(items: Iterable[str]) -> _Multiset:
+    """The items hold no line break."""
+    counts = Counter(items)
+    repeats = [f"{item}\n{n}" for item, count in counts.items() if count > 1 for n in range(1, count)]
+    return frozenset([*counts, *repeats])
 
 
 def _lines(version: Version) -> _Multiset:
@@ -123,11 +134,16 @@ def _lines(version: Version) -> _Multiset:
 def _phrases(version: Version, name: str) -> _Multiset:
     """Each three tokens in a row, so two fewer than there are tokens."""
     tokens = version.tokens(name)
-    return _multiset(zip(tokens, tokens[1:], tokens[2:], strict=False))
+    return _multiset(map(" ".join, zip(tokens, tokens[1:], tokens[2:], strict=False)))
 
 
-def _likeness(first: _Multiset, second: _Multiset) -> float:
-    return 2 * len(first & second) / (len(first) + len(second) or 1)
+def _likeness(first: _Multiset, second: _Multiset, least: float) -> float:
+    """The share of their items that both have, or 0 if that is below `least`. Often their sizes show it."""
+    mean_size = (len(first) + len(second) or 1) / 2
+    if min(len(first), len(second)) / mean_size < least:
+        return 0
+    likeness = len(first & second) / mean_size
+    return likeness if likeness >= least else 0
 
 
 def _shared_ending(first: str, second: str) -> int:

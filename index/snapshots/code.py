@@ -44,6 +44,11 @@ class CodeFacts(Mapping[str, Facts]):
     def __len__(self) -> int:
         return len(self.sources)
 
+    def load(self, paths: Iterable[str]) -> None:
+        """Read these files' facts together, which is quicker than one by one."""
+        lacking = [self.sources[path] for path in paths if path not in self._loaded]
+        self._loaded |= load(self._snapshot, FACTS, lacking)
+
     def items(self) -> ItemsView[str, Facts]:
         return self._all.items()
 
@@ -52,8 +57,7 @@ class CodeFacts(Mapping[str, Facts]):
 
     @cached_property
     def _all(self) -> dict[str, Facts]:
-        lacking = [source for path, source in self.sources.items() if path not in self._loaded]
-        self._loaded |= load(self._snapshot, FACTS, lacking)
+        self.load(self.sources)
         return {path: self._loaded[path] for path in self.sources}
 
     @cached_property
@@ -79,9 +83,8 @@ class CodeFacts(Mapping[str, Facts]):
     def defining(self, ending: str, among: Iterable[str] | None = None) -> list[str]:
         """The files with a symbol whose own name ends so."""
         if among is None and self.is_cold:
-            holders = [self.sources[path] for path in files_with(self._snapshot, [ending], self.__contains__)]
-            self._loaded |= load(self._snapshot, FACTS, holders)
-            return [s.path for s in holders if any(one.name.endswith(ending) for one in self[s.path].symbols)]
+            self.load(holders := files_with(self._snapshot, [ending], self.__contains__))
+            return [path for path in holders if any(one.name.endswith(ending) for one in self[path].symbols)]
         line, names = f"{ending}\n", self._names
         return [path for path in (names if among is None else among) if line in names[path]]
 
@@ -117,8 +120,8 @@ class PartialFacts(CodeFacts):
         self.wanted.add(path)
         return Facts([Symbol("", "module", 1, 1, -1)], "not loaded")
 
-    def load(self, paths: Iterable[str]) -> None:
-        self._loaded |= load(self._snapshot, FACTS, [self.sources[path] for path in sorted(paths)])
+    def start_round(self, paths: Iterable[str]) -> None:
+        self.load(sorted(paths))
         self.wanted = set()
 
 

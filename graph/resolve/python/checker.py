@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from functools import cache, partial
+from itertools import chain
 
 from gitrag.graph.resolve.interface import ResolvedCall, Unresolved
 from gitrag.graph.resolve.python.evaluation import Access, Evaluator
@@ -60,12 +61,15 @@ class PythonChecker:
 
     def unresolved(self, path: str, words: set[str]) -> Iterator[Unresolved]:
         file = self._files[path]
-        for item, line in zip(file.imports, file.bodies().import_lines, strict=True):
+        bodies = file.bodies()
+        for item, line in zip(file.imports, bodies.import_lines, strict=True):
             yield from self._import(file, item, line)
         known: dict[str, Access] = {}
         meanings: dict[tuple[int, str], list[list[tuple[str, ...]]]] = {}
-        for use in _uses(file):
+        for use in chain.from_iterable(bodies.uses):
             names = use.access.split(".")
+            if words.isdisjoint(names):
+                continue
             for length, name in enumerate(names[:-1] if use.how in (How.STORE, How.PROBE) else names, 1):
                 # A string in an annotation may be a value, as in `Annotated[int, "metres"]`.
                 is_name = use.how != How.ANNOTATION or name[:1].isupper()
