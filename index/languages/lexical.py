@@ -105,6 +105,11 @@ _LINE_NUMBERS = re.compile(
     r"|\b(?:line|column)!|\bLocation::caller\b|\bgetLineNumber\b|\bstackTrace\b.*\.lineNumber\b|\bprepareStackTrace\b"
     r"|\.stack\b[!?]?\)?\.(?:split|match|to[A-Z])|(?:exec|match|test|parse)\([\w.()]{1,40}\.stack\b"
 )
+# Each alternative above has one of these.
+_LINE_NUMBER_WORDS = (
+    *("runtime.Caller", ".FileLine(", "Lshortfile", "Llongfile", "line!", "column!", "Location::caller"),
+    *("getLineNumber", "stackTrace", "prepareStackTrace", ".stack"),
+)
 
 
 def extract_lexical_facts(source: Source) -> LexicalFacts:
@@ -218,8 +223,7 @@ def extract_script_facts(source: Source) -> LexicalFacts:
 
 
 def _reads_line_numbers(code: str) -> bool:
-    words = ("Caller", "caller", "Line", "Lshort", "Llong", "line!", "column!", "stack", "Stack")
-    return _LINE_NUMBERS.search(_lines_with(words, code)) is not None
+    return _LINE_NUMBERS.search(_lines_with(_LINE_NUMBER_WORDS, code)) is not None
 
 
 def _called_import(call: re.Match[str]) -> str:

@@ -16,11 +16,13 @@ _IMPORTS = re.compile(
     re.MULTILINE,
 )
 _COMMAND = re.compile(r"[a-z][\w-]*(?= )")
-_FILE_NAME = re.compile(r"[^\n]*\w\.\w{1,8}")
+_ENDS_AS_FILE_NAME = re.compile(r"\w\.\w{1,8}\Z")
+_JOINS_WORDS = re.compile(r"[./\\]|:\w")  # every compound has this, which is far quicker to search for
 
 
 def file_mentions(source: Source) -> list[str]:
-    return list(dict.fromkeys(word for line in source.text.split("\n") for word in mentions(line + " ")))
+    lines = dict.fromkeys(source.text.split("\n"))
+    return list(dict.fromkeys([word for line in lines for word in _in_text(line + " ")]))
 
 
 @lru_cache(maxsize=4096)
@@ -28,11 +30,15 @@ def mentions(text: str) -> Sequence[str]:
     """A word stays whole; longer text gives its dotted names and paths, its imports and its first word."""
     if _WHOLE.fullmatch(text):
         return [text] if len(text) <= _LONGEST else []
-    found = []
+    return _in_text(text)
+
+
+def _in_text(text: str) -> list[str]:
+    found: list[str] = []
     if "." in text or "/" in text or ":" in text:
-        words = (word.rstrip(".") for word in _COMPOUND.findall(text))
-        found = [word for word in words if len(word) <= _LONGEST and not word.isalnum()]
-        if len(text) <= _LONGEST and _FILE_NAME.fullmatch(text):
+        for part in filter(_JOINS_WORDS.search, text.split()):
+            found += _compounds(part)
+        if len(text) <= _LONGEST and _ENDS_AS_FILE_NAME.search(text[-10:]) and "\n" not in text:
             found.append(text)
     if "import" in text or "-m" in text:
         for package, names, modules, program in _IMPORTS.findall(text):
@@ -42,3 +48,8 @@ def mentions(text: str) -> Sequence[str]:
     if command := _COMMAND.match(text):
         found.append(command[0] + " ")
     return found
+
+
+def _compounds(text: str) -> list[str]:
+    words = (word.rstrip(".") for word in _COMPOUND.findall(text))
+    return [word for word in words if len(word) <= _LONGEST and not word.isalnum()]
