@@ -23,7 +23,8 @@ from gitrag.index.memory.checkpoints import CheckpointEntry, Kind, checkpoint_lo
 from gitrag.index.memory.entries import Exchange, checked_text
 from gitrag.index.memory.notes import Note, find_note, living, note_log
 from gitrag.index.memory.purging import Purged
-from gitrag.index.memory.shown import ID_SHOWN, NoteRow, note_rows
+from gitrag.index.memory.rows import NoteRow
+from gitrag.index.memory.shown import ID_SHOWN, note_rows
 from gitrag.index.paths import is_under
 from gitrag.index.snapshots.snapshot import Snapshot
 from gitrag.index.snapshots.workspace import Workspace

@@ -13,7 +13,8 @@ from gitrag.graph.resolve.interface import Confidence, Edge
 from gitrag.graph.select.change import supposed_change
 from gitrag.graph.select.selection import Outcome, Test, select
 from gitrag.index.languages.facts import path_of
-from gitrag.index.memory.shown import NoteRow, notes_on
+from gitrag.index.memory.rows import NoteRow
+from gitrag.index.memory.shown import notes_on
 from gitrag.index.snapshots.code import code_facts
 from gitrag.index.snapshots.snapshot import Snapshot
 from gitrag.index.snapshots.workspace import Workspace

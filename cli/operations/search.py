@@ -7,7 +7,7 @@ from msgspec import Meta
 
 from gitrag.cli.operations.arguments import Exclude, Extensions, Revision, Within
 from gitrag.index.documents.anchors import Anchor, documents_at
-from gitrag.index.memory.shown import NoteRow, notes_on
+from gitrag.index.memory.rows import NoteRow
 from gitrag.index.search import querylog
 from gitrag.index.search.budget import BYTES_PER_TOKEN, packed, tokens_in
 from gitrag.index.search.hits import Mode, Ranked
@@ -116,6 +116,8 @@ def read(
     rev: Revision = None,
 ) -> Passages:
     """Read the functions, classes and sections that best match a question or keywords."""
+    from gitrag.index.memory.shown import notes_on  # slow to load, and `search` shows no notes
+
     snapshot = _snapshot(workspace, rev, mode)
     top = top or (_PACKED_PASSAGES if budget else _PASSAGES)
     hits = _hits(snapshot, query, top, Filters(within, ext, exclude, kind), mode, threshold, rerank)

@@ -10,7 +10,8 @@ from msgspec import Meta
 from gitrag.cli.operations.arguments import Revision
 from gitrag.graph.naming import definitions, find_file, find_symbol
 from gitrag.index.errors import RagError
-from gitrag.index.memory.shown import NoteRow, notes_on
+from gitrag.index.memory.rows import NoteRow
+from gitrag.index.memory.shown import notes_on
 from gitrag.index.snapshots.code import code_facts
 from gitrag.index.snapshots.snapshot import Snapshot
 from gitrag.index.snapshots.workspace import Workspace

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterable, Iterator
 
-from gitrag.index.memory.shown import NoteRow
+from gitrag.index.memory.rows import NoteRow
 
 _STATES = {"current": "", "changed": "  [the code has changed since]", "missing": "  [the code is not here]"}
 

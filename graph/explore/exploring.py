@@ -15,7 +15,8 @@ from gitrag.graph.explore.choosing import (
 from gitrag.graph.explore.evidence import Evidence, gather
 from gitrag.graph.explore.mentions import Mentions, mentions_in
 from gitrag.graph.explore.report import Exploration, Neighbour, Origin
-from gitrag.index.memory.shown import NoteRow, notes_on
+from gitrag.index.memory.rows import NoteRow
+from gitrag.index.memory.shown import notes_on
 from gitrag.index.search.budget import BYTES_PER_TOKEN
 from gitrag.index.search.passages import Passage
 from gitrag.index.search.query import LONGEST_QUERY

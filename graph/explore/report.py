@@ -2,7 +2,7 @@
 
 import msgspec
 
-from gitrag.index.memory.shown import NoteRow
+from gitrag.index.memory.rows import NoteRow
 from gitrag.index.search.passages import Passage
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 import msgspec
 
 from gitrag.graph.select.selection import Outcome, Test
-from gitrag.index.memory.shown import NoteRow
+from gitrag.index.memory.rows import NoteRow
 
 ChangeStatus = Literal["added", "removed", "edited", "renamed", "moved"]
 Tested = Literal["yes", "no", "unknown"]

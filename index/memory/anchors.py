@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from functools import cache
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
@@ -14,13 +14,13 @@ from gitrag.index.history.following import descendant, holds, tip_of, uncommitte
 from gitrag.index.history.versions import Place, Version
 from gitrag.index.memory.entries import CommitId
 from gitrag.index.memory.moves import moves_of
+from gitrag.index.memory.rows import State
 from gitrag.index.paths import name_of
 from gitrag.index.snapshots.layers import FACTS
 from gitrag.index.snapshots.snapshot import Snapshot
 from gitrag.index.store.database import Record
 from gitrag.index.store.versions import code_version
 
-State = Literal["current", "changed", "missing"]
 _FEW_LOST = 20
 
 

@@ -2,32 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 
-import msgspec
-
 from gitrag.index.credentials import shown
 from gitrag.index.history.versions import Place
-from gitrag.index.memory.anchors import State, places_of, position_of
+from gitrag.index.memory.anchors import places_of, position_of
 from gitrag.index.memory.notes import Note, living, note_log
+from gitrag.index.memory.rows import NoteRow
 from gitrag.index.snapshots.snapshot import Snapshot
 
 ID_SHOWN = 10
-
-
-class NoteRow(msgspec.Struct, omit_defaults=True):
-    id: str
-    target: str  # the file or symbol, by the name that it has in this snapshot
-    state: State  # whether that code is as it was when the note was written
-    text: str
-    author: str
-    time: str
-    lines: tuple[int, int] | None = None
-    former: str = ""  # the target's name when the note was written
-    conflicts: list[str] = []  # other texts that were given to the note at the same time
-
-    def is_on(self, path: str, start: int, end: int) -> bool:
-        if self.lines is None:
-            return self.target == path
-        return self.target.startswith(f"{path}::") and start <= self.lines[1] and self.lines[0] <= end
 
 
 def note_rows(snapshot: Snapshot, notes: Sequence[Note]) -> list[NoteRow]:

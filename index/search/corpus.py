@@ -1,7 +1,7 @@
 """One snapshot's searchable files as arrays. Segments hold other blobs too; nothing here counts those."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
 from typing import TypeVar
 
@@ -44,6 +44,7 @@ class Corpus:
         paths = dict(zip(catalogue.keys, catalogue.paths, strict=True))
         self._segments = [Segment(*s) for s in segments_for(snapshot, paths, vectors, anew)]
         self._recent_postings = lru_cache(64)(self._postings)  # several signals ask for the same terms
+        self._was_queried, self._kept_vectors = False, list[Vectors]()
         places = {key: blob for blob, key in enumerate(k for s in self._segments for k in s.keys)}
         counts = _joined([segment.counts for segment in self._segments])
 
@@ -94,15 +95,21 @@ class Corpus:
                 files.setdefault(version, []).append(file)
         return files
 
-    @cached_property
-    def _vectors(self) -> list[Vectors]:
-        return [block for segment in self._segments for block in segment.vectors()]
+    def _vectors(self) -> Iterable[Vectors]:
+        """Kept from the second search on. For one alone, it is quicker to read each block over the last."""
+        blocks = (block for segment in self._segments for block in segment.vectors())
+        if self._was_queried and not self._kept_vectors:
+            self._kept_vectors = list(blocks)
+        self._was_queried = True
+        return self._kept_vectors or blocks
 
-    def cosines(self, query: Vectors) -> Floats:
-        """Each chunk's similarity to a query."""
-        by_row = np.concatenate([np.zeros(0), *(_cosines(vectors, query) for vectors in self._vectors)])
-        by_chunk: Floats = by_row[self.row_of_chunk]
-        return by_chunk
+    def cosines(self, *queries: Vectors) -> list[Floats]:
+        """Each chunk's similarity to each query, from one pass over the vectors."""
+        by_row: list[list[Floats]] = [[np.zeros(0)] for _ in queries]
+        for vectors in self._vectors():
+            for found, query in zip(by_row, queries, strict=True):
+                found.append(_cosines(vectors, query))
+        return [np.concatenate(found)[self.row_of_chunk] for found in by_row]
 
     def file_cosines(self, cosines: Floats) -> Floats:
         """The similarity of the mean of each file's chunks, given that of each chunk."""

@@ -7,7 +7,6 @@ pack is written anew, over the old one. It only saves time: no answer depends on
 import hashlib
 import zlib
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -135,7 +134,6 @@ def _write(snapshot: Snapshot, vectors: Layer[bytes] | None) -> Contents:
 
 
 def _reader(store: Store, place: int, stamp: bytes) -> Parts:
-    @cache
     def part(name: str) -> memoryview:
         payload = read_stamped(store, f"{place} {name}", stamp)
         if payload is None:

@@ -1,6 +1,7 @@
 """A segment: the postings and vectors of many blobs, merged so that a query reads only its own terms."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 
 from gitrag.index.search.layers import CHUNKS
 from gitrag.index.search.numeric import Floats, Integers, Vectors, np
@@ -54,7 +55,7 @@ def _length_of_sum(vectors: bytes, count: int) -> float:
 class Segment:
     def __init__(self, keys: Sequence[str], part: Callable[[str], bytes | memoryview]) -> None:
         self.keys = keys  # of its blobs, in order
-        self._part = part
+        self._read, self._part = part, cache(part)
         self.counts = np.frombuffer(part("counts"), np.uint32).astype(np.int64)  # chunks in each blob
         self.lengths = np.frombuffer(part("lengths"), np.uint32).astype(np.int64)  # tokens in each chunk
 
@@ -66,10 +67,10 @@ class Segment:
         return found >> 8, found & 0xFF
 
     def vectors(self) -> Iterator[Vectors]:
-        """Of all rows, in consecutive blocks."""
+        """Of all rows, in consecutive blocks. They are not kept."""
         for first in range(0, len(self.lengths), _VECTOR_ROWS):
             count = min(_VECTOR_ROWS, len(self.lengths) - first)
-            yield np.frombuffer(self._part(f"vectors {first}"), np.int8).reshape(count, -1)
+            yield np.frombuffer(self._read(f"vectors {first}"), np.int8).reshape(count, -1)
 
     def sums(self) -> Floats:
         """For each blob, the length of the sum of its chunks' unit vectors."""

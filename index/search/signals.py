@@ -136,7 +136,8 @@ def vector_signals(corpus: Corpus, query: Query) -> Signals:
     # The model knows which words are rare in general, but not which are everywhere in this repository.
     weights = np.sqrt([_word_rarity(corpus, word) for word in query.telling])
     pointed = quantised((weights[:, None] * vectors[1:]).sum(axis=0, keepdims=True))
-    cosines, sizes = corpus.cosines(pointed), np.maximum(corpus.chunk_counts, 1)
+    cosines, plain = corpus.cosines(pointed, quantised(vectors[:1]))
+    sizes = np.maximum(corpus.chunk_counts, 1)
     # A soft maximum: several close chunks say more of a file than one, and a long file has more chances.
     mass = np.bincount(corpus.file_of_chunk, np.exp(_SHARPNESS * cosines.clip(0)), len(corpus.paths))
     of_file = {
@@ -146,7 +147,7 @@ def vector_signals(corpus: Corpus, query: Query) -> Signals:
         "place": corpus.path_cosines(pointed),
     }
     signals = {name: values.clip(0, 1)[corpus.file_of_chunk] for name, values in of_file.items()}
-    return {"vector": corpus.cosines(quantised(vectors[:1])).clip(0)} | signals
+    return {"vector": plain.clip(0)} | signals
 
 
 def _word_rarity(corpus: Corpus, word: str) -> float:
