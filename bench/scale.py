@@ -25,6 +25,7 @@ WHEELS = [
     "twisted==24.11.0",
 ]
 EDITED, ANCHOR = "django/db/models/query.py", "        self._fetch_all()\n"
+LEAF, LEAF_ANCHOR = "django/contrib/flatpages/views.py", '    if not url.startswith("/"):\n'
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
@@ -54,7 +55,7 @@ def resident(group):
     return sum(int(size) for owner, size in rows if int(owner) == group) / 1024
 
 
-def cold(repository, command):
+def cold(repository, command, label):
     shutil.rmtree(repository / ".git/rag", ignore_errors=True)
     began, peak = time.perf_counter(), 0
     process = subprocess.Popen(["rag", *command.split()], cwd=repository, start_new_session=True, **QUIET)
@@ -63,38 +64,45 @@ def cold(repository, command):
         time.sleep(0.2)
     assert ended[1] == 0, command
     return {
-        f"cold {command}, CPU s": ended[2].ru_utime + ended[2].ru_stime,
-        f"cold {command}, s": time.perf_counter() - began,
-        f"cold {command}, MiB in all processes": peak,
+        f"cold {label}, CPU s": ended[2].ru_utime + ended[2].ru_stime,
+        f"cold {label}, s": time.perf_counter() - began,
+        f"cold {label}, MiB in all processes": peak,
     }
 
 
-def warm(repository, command, added=""):
-    times = []
+def warm(repository, label, command, added=""):
+    """Medians of five runs, after one that fills the cache."""
+    times, cpu_times = [], []
     for _ in range(6):
         if added:
             file, new = repository / EDITED, added.format(time.time_ns())
             file.write_text(file.read_text().replace(ANCHOR, ANCHOR + new, 1))
         began = time.perf_counter()
-        subprocess.run(["rag", *command.split()], cwd=repository, check=True, **QUIET)
+        process = subprocess.Popen(["rag", *command.split()], cwd=repository, **QUIET)
+        _, status, usage = os.wait4(process.pid, 0)
+        assert status == 0, command
         times.append(time.perf_counter() - began)
-    return statistics.median(times[1:])
+        cpu_times.append(usage.ru_utime + usage.ru_stime)
+    return {f"{label}, s": statistics.median(times[1:]), f"{label}, CPU s": statistics.median(cpu_times[1:])}
 
 
 def measure(repository):
     git(repository, "checkout", "-q", ".")
     blobs = git(repository, "ls-files", "--format=%(objectname)").split()
-    rows = {"files": len(blobs), "distinct files": len(set(blobs))} | cold(repository, "index")
+    rows = {"files": len(blobs), "distinct files": len(set(blobs))} | cold(repository, "index", "index")
     rows["bare parsing, CPU s"] = parsing(repository)
     rows["store, MiB"] = sum(file.stat().st_size for file in (repository / ".git/rag").iterdir()) / 2**20
-    rows["nothing changed, s"] = warm(repository, "index")
-    rows["search, s"] = warm(repository, "search queryset_filter_exclude")
-    rows["usages, s"] = warm(repository, "usages django.shortcuts.get_object_or_404")
-    rows["index after a new statement, s"] = warm(repository, "index", "        repr({})\n")
-    rows["affected after a new statement, s"] = warm(repository, "affected HEAD", "        repr({})\n")
-    rows |= cold(repository, "affected HEAD")
-    subprocess.run(["rag", "index"], cwd=repository, check=True, **QUIET)
-    rows["index after a new definition, s"] = warm(repository, "index", "        def inner{}(): pass\n")
+    rows |= warm(repository, "nothing changed", "index")
+    rows |= warm(repository, "search", "search queryset_filter_exclude")
+    rows |= warm(repository, "usages", "usages django.shortcuts.get_object_or_404")
+    rows |= warm(repository, "index after a new statement", "index", "        repr({})\n")
+    rows |= warm(repository, "affected after a new statement", "affected HEAD", "        repr({})\n")
+    rows |= warm(repository, "index after a new definition", "index", "        def inner{}(): pass\n")
+    for label, path, anchor in (("the ORM", EDITED, ANCHOR), ("one view", LEAF, LEAF_ANCHOR)):
+        git(repository, "checkout", "-q", ".")
+        file = repository / path
+        file.write_text(file.read_text().replace(anchor, anchor + "        repr(0)\n", 1))
+        rows |= cold(repository, "affected HEAD", f"affected, {label}")
     return rows
 
 
@@ -115,9 +123,9 @@ def main(folder):
     if not (folder / "large/.git").exists():
         make(folder)
     small, large = measure(folder / "small"), measure(folder / "large")
-    print(f"{'':42}{'Django':>10}{'monorepo':>10}{'ratio':>7}")
+    print(f"{'':48}{'Django':>10}{'monorepo':>10}{'ratio':>7}")
     for row in small:
-        print(f"{row:42}{small[row]:10.2f}{large[row]:10.2f}{large[row] / small[row]:7.1f}")
+        print(f"{row:48}{small[row]:10.2f}{large[row]:10.2f}{large[row] / small[row]:7.1f}")
 
 
 if __name__ == "__main__":
