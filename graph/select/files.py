@@ -77,6 +77,10 @@ def is_about_the_project(path: str) -> bool:
     )
 
 
+def is_workflow(path: str) -> bool:
+    return _WORKFLOW.fullmatch(path) is not None
+
+
 def snapshot_owner(path: str) -> str:
     """The test file whose snapshots these are, for jest, vitest, Node and syrupy. Else the empty string."""
     found = _SNAPSHOT.fullmatch(path)
@@ -93,7 +97,7 @@ def matters_only_if_named(change: Change, file: FileChange) -> bool:
 def is_for_other_tools(change: Change, file: FileChange) -> bool:
     """Whether a change is to another tool's settings, or is output that was left in the working tree."""
     path = file.path
-    if _WORKFLOW.fullmatch(path):
+    if is_workflow(path):
         return _is_same_for_tests(change, path, workflow_for_tests)
     if path.lower() in ("justfile", ".justfile"):
         return _is_same_for_tests(change, path, justfile_for_tests)

@@ -1,5 +1,7 @@
 """Data that includes other data, as templates and schemas do."""
 
+from collections.abc import Iterable
+
 from gitrag.index.paths import folder_of, name_of
 from gitrag.index.snapshots.layers import MENTIONS, load
 from gitrag.index.snapshots.snapshot import Snapshot
@@ -7,19 +9,24 @@ from gitrag.index.snapshots.snapshot import Snapshot
 _KINDS = ((".json", ".yaml", ".yml"), (".xml", ".xsd", ".xsl", ".xslt", ".wsdl"))
 
 
-def includers(
-    snapshot: Snapshot, path: str, given: dict[str, set[str]], others: tuple[str, ...] = ()
-) -> list[str]:
-    """The files of a file's kind, or with one of the other suffixes, that name it, however indirectly.
+def includers(snapshot: Snapshot, paths: Iterable[str], others: tuple[str, ...] = ()) -> dict[str, list[str]]:
+    """For each file, those of its kind, or with one of the other suffixes, that name it, however indirectly.
 
-    `given` gathers one diff's answers by suffix, and none is given twice. That keeps the work linear.
+    One that names several files with the same suffix is listed for the first. That keeps the work linear.
     """
+    listed: dict[str, set[str]] = {}
+    return {path: _includers(snapshot, path, others, listed) for path in paths}
+
+
+def _includers(
+    snapshot: Snapshot, path: str, others: tuple[str, ...], listed: dict[str, set[str]]
+) -> list[str]:
     _, dot, suffix = name_of(path).rpartition(".")
     if not dot:
         return []
     suffixes = next((kind for kind in _KINDS if dot + suffix in kind), (dot + suffix,)) + others
     naming = snapshot.remember(("includers", suffixes), lambda: _naming(snapshot, suffixes))
-    found, seen = [path], given.setdefault(suffix, set())
+    found, seen = [path], listed.setdefault(suffix, set())
     for included in found:
         name = name_of(included)
         stem = name.removesuffix(dot + suffix)

@@ -184,14 +184,8 @@ def _may_mean_code(reader: Reader, match: Match, path: str, start: str) -> bool:
 
 def including_files(change: Change, files: Sequence[FileChange]) -> dict[str, list[str]]:
     """By changed file, the data that includes it, as a template or a schema does."""
-    found: dict[str, list[str]] = {}
-    given: dict[str, set[str]] = {}
-    for file in files:
-        is_data = file.language.role != "code" and not ecosystem_of(file.path)
-        others = (
-            includers(change.after, file.path, given)
-            if is_data and not matters_only_if_named(change, file)
-            else []
-        )
-        found[file.path] = [path for path in others if not ecosystem_of(path)]
-    return found
+    data = (file for file in files if file.language.role != "code" and not ecosystem_of(file.path))
+    found = includers(change.after, [file.path for file in data if not matters_only_if_named(change, file)])
+    return {
+        file.path: [path for path in found.get(file.path, ()) if not ecosystem_of(path)] for file in files
+    }

@@ -17,15 +17,17 @@ from gitrag.index.paths import is_test_code, is_under
 def seeds_of(change: Change, graph: Graph, suites: Sequence[Suite]) -> Seeds:
     seeds, changed = Seeds(), {file.path for file in change.files}
     graph.files.parse(file.path for file in change.files if file.language.name == "python")
+    data = []
     for file in with_linked_paths(change):
         seeds.plain.append(Seed(DataFile(file.path), file.path))
         manifest = manifest_change(change, file.path)
         if manifest and manifest.ecosystem == "python":
             _add_manifest(seeds, manifest, graph, suites)
         elif file.language.name != "python":
-            add_data(seeds, change, file, graph, suites)
+            data.append(file)
         if file.language.name == "python" and file.path in changed:  # imports through a link need no seed
             add_code(seeds, file, graph)
+    add_data(seeds, change, data, graph, suites)
     return seeds
 
 

@@ -8,6 +8,7 @@ from gitrag.graph.select.files import (
     is_about_the_project,
     is_for_another_ecosystem,
     is_for_other_tools,
+    is_workflow,
     matters_only_if_named,
     snapshot_owner,
 )
@@ -26,19 +27,35 @@ _EXTENSION_BUILDERS = re.compile(
 )
 
 
-def add_data(seeds: Seeds, change: Change, file: FileChange, graph: Graph, suites: Sequence[Suite]) -> None:
-    """Code that names the file depends on it in any case. This adds the code that may read it unseen."""
+def add_data(
+    seeds: Seeds, change: Change, files: Sequence[FileChange], graph: Graph, suites: Sequence[Suite]
+) -> None:
+    """Code that names a file depends on it in any case. This adds the code that may read it unseen."""
+    unseen = []
+    for file in files:
+        if (owner := snapshot_owner(file.path)) in graph.tests.modules:
+            seeds.plain.append(Seed(Test(owner), file.path))
+        elif _may_be_read_unseen(change, file, graph):
+            unseen.append(file)
+    including = includers(change.after, [file.path for file in unseen], _TEMPLATES)
+    for file in unseen:
+        seeds.plain += [Seed(DataFile(other), file.path) for other in including[file.path]]
+        _add_readers(seeds, change, file, graph, suites)
+
+
+def _may_be_read_unseen(change: Change, file: FileChange, graph: Graph) -> bool:
+    path = file.path
+    in_package = _nearest_code(path, graph) in graph.names.table.packages
+    is_package_data = in_package and not is_about_the_project(path) and not is_for_other_tools(change, file)
+    return path not in graph.tests.texts and (is_package_data or not matters_only_if_named(change, file))
+
+
+def _add_readers(
+    seeds: Seeds, change: Change, file: FileChange, graph: Graph, suites: Sequence[Suite]
+) -> None:
     path, own_suites = file.path, [suite for suite in suites if suite.ecosystem == ECOSYSTEM]
-    if (owner := snapshot_owner(path)) in graph.tests.modules:
-        seeds.plain.append(Seed(Test(owner), path))
-        return
     home = _nearest_code(path, graph)
     in_package = home in graph.names.table.packages
-    is_package_data = in_package and not is_about_the_project(path) and not is_for_other_tools(change, file)
-    if path in graph.tests.texts or (matters_only_if_named(change, file) and not is_package_data):
-        return
-    including = includers(change.after, path, seeds.including, _TEMPLATES)
-    seeds.plain += [Seed(DataFile(other), path) for other in including]
     if _may_be_compiled_in(change, path, graph):
         for suite in (suite for suite in own_suites if is_under(path, suite.directory)):
             seeds.everything.setdefault(suite.directory, f"{path} may be compiled into this project")
@@ -58,7 +75,7 @@ def _add_unnamed(seeds: Seeds, path: str, home: str, graph: Graph, suites: Seque
         seeds.plain.append(Seed(TestsUnder(home), path, doubt=f"any test in {home}/ may read {path}"))
     elif home not in graph.names.table.packages and not graph.files.is_beside_the_product(path):
         reason = f"{path} changed, and it may be read or run for any test"
-        if path.startswith(".github/workflows/"):
+        if is_workflow(path):
             reason = f"{path} changed in a job that may run tests"
         for suite in owners(path, suites):
             seeds.everything.setdefault(suite.directory, reason)

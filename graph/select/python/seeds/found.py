@@ -18,4 +18,3 @@ class Seeds:
     plain: list[Seed] = field(default_factory=list)
     docstrings: list[Seed] = field(default_factory=list)  # these count only for tests that read docstrings
     everything: dict[str, str] = field(default_factory=dict)  # the reason, by the directory of a suite
-    including: dict[str, set[str]] = field(default_factory=dict)  # what `includers` has given so far
