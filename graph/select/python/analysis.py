@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from gitrag.graph.select.change import Change
 from gitrag.graph.select.python import third_party
-from gitrag.graph.select.python.graph import Graph, Scope
+from gitrag.graph.select.python.candidates import Glance
+from gitrag.graph.select.python.graph import Graph
 from gitrag.graph.select.python.nodes import (
     UNKNOWN_LIBRARY,
     CodeThat,
@@ -22,8 +23,6 @@ from gitrag.graph.select.python.sources import PythonFiles
 from gitrag.graph.select.reachability import Hop, Walk
 from gitrag.graph.select.suites import Suite
 from gitrag.index.paths import is_under
-
-_NARROW_SCOPES: tuple[Scope, ...] = ("own file", "product")
 
 
 class Cause(NamedTuple):
@@ -47,19 +46,27 @@ class Analysis:
             self._search()
 
     def _search(self) -> None:
-        # Much of a product is reached by its settings or a hook. A narrow search finds that out cheaply.
-        for scope in _NARROW_SCOPES:
-            self.graph.scope = scope
-            walk = self._walk(self.seeds.plain, stop_at_all=True)
-            self.graph.scope = "all files"
-            if walk.stopped_at is not None:
-                self.for_all = self._cause(walk, self.seeds.plain, walk.stopped_at)
-                return
+        self.for_all = self._glance()
+        if self.for_all:
+            return
         self._main = self._walk(self.seeds.plain)
         self._note(self._main, self.seeds.plain, _tests_in(self._main))
         self._add_failing_imports(self._main)
         if self.seeds.docstrings:
             self._add_readers_of_docstrings()
+
+    def _glance(self) -> Cause | None:
+        """Much of a product is reached by its settings or a hook. Look for that in ever more files."""
+        most = 0
+        while True:
+            self.graph.glance = glance = Glance(most)
+            walk = self._walk(self.seeds.plain, stop_at_all=True)
+            self.graph.glance = None
+            if walk.stopped_at is not None:
+                return self._cause(walk, self.seeds.plain, walk.stopped_at)
+            if not glance.is_cut_short:
+                return None
+            most = 2 * most + 8
 
     def _add_readers_of_docstrings(self) -> None:
         """The tests that reach both a changed docstring's owner and some code that reads docstrings."""
@@ -92,7 +99,7 @@ class Analysis:
             [Hop(seed.node, doubt=seed.doubt) for seed in seeds],
             lambda node: graph.dependents(node) if is_followed(node) else (),
             until=is_every_test,
-            prepare=lambda nodes: graph.prepare(filter(is_followed, nodes)),
+            prepare=lambda nodes: graph.prepare(list(filter(is_followed, nodes))),
         )
 
     def _add_failing_imports(self, main: Walk[Node]) -> None:

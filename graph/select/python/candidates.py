@@ -4,6 +4,9 @@ Code cannot refer to a name, a module or a library without spelling it. So whene
 kind of edge, this module must learn its words. A test compares the answers with those of a full link.
 """
 
+from collections.abc import Iterable
+from dataclasses import dataclass
+
 from gitrag.graph.resolve.python.modules import stem_of
 from gitrag.graph.select.python import third_party
 from gitrag.graph.select.python.fixtures import Fixtures
@@ -29,6 +32,26 @@ from gitrag.index.languages.processes import python_starts_process
 from gitrag.index.paths import folder_of, is_under, name_of
 
 
+@dataclass
+class Glance:
+    """A search that links no test module and only so many other files, so it finds only some edges."""
+
+    files_left: int
+    is_cut_short: bool = False
+
+    def take(self, groups: Iterable[list[str]]) -> list[str]:
+        """The files of the smallest groups, as far as there is room."""
+        taken: dict[str, None] = {}
+        for group in sorted(groups, key=len):
+            fresh = [path for path in group if path not in taken]
+            if len(taken) + len(fresh) <= self.files_left:
+                taken |= dict.fromkeys(fresh)
+            else:
+                self.is_cut_short = True
+        self.files_left -= len(taken)
+        return list(taken)
+
+
 class Candidates:
     def __init__(self, fixtures: Fixtures, tests: Tests, linked: set[str]) -> None:
         self._linked = linked
@@ -51,7 +74,7 @@ class Candidates:
             case Program(path):
                 viewers = files.viewers(stem_of(path).removesuffix("/__main__"))
                 is_telling = name_of(path) not in COMMON_FILE_NAMES
-                return [path, *viewers, *(files.holding_all(name_of(path)) if is_telling else ())]
+                return [path, *viewers, *(files.spelling(name_of(path)) if is_telling else ())]
             case Package(stem):
                 return files.viewers(stem)
             case Attribute(name) | Library(name):

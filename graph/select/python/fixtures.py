@@ -58,21 +58,11 @@ class Fixtures:
 
     def _top_level(self, path: str) -> dict[str, list[Located]]:
         """The definitions that a module's names are bound to, imported ones included."""
-        sources, names = [path], dict[str, None]()
-        for source in sources:
+        names: dict[str, None] = {}
+        for source in self.names.star_sources(path).paths:
             file = self.files[source]
             names |= dict.fromkeys([*(one.name for one in file.members.get("", ())), *file.bindings])
-            stems = (
-                stem
-                for item in file.bindings.get("*", ())
-                for stem in self.names.table.find(item.module, source)
-            )
-            sources += [
-                other
-                for stem in stems
-                for other in self.names.table.files.get(stem, ())
-                if other not in sources
-            ]
+        names.pop("*", None)
         found = {}
         for name in names:
             values = self.names.resolve(path, name) if self._may_be_for_pytest(path, name) else []

@@ -5,13 +5,12 @@ is first asked about. The others follow from what a node is, and are the rules i
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from typing import Literal
 
 from gitrag.graph.resolve.python.modules import stem_of
 from gitrag.graph.select.python import third_party
-from gitrag.graph.select.python.candidates import Candidates
+from gitrag.graph.select.python.candidates import Candidates, Glance
 from gitrag.graph.select.python.collection import Collection
 from gitrag.graph.select.python.configured import Configured
 from gitrag.graph.select.python.effects import PROCESS, Effects
@@ -50,7 +49,6 @@ _LOCAL_HOOK = re.compile(
 )
 # A module needs one of these words to have a name that it does not define.
 _MAKES_NAMES = ("__getattr__", "globals", "locals", "vars", "exec", "modules", "f_globals", "global_enum")
-Scope = Literal["own file", "product", "all files"]
 
 
 class Graph:
@@ -59,31 +57,34 @@ class Graph:
         self.fixtures, self.effects = Fixtures(self.names), Effects(self.names)
         self.configured = Configured(self.names, self.tests)
         self.collected: dict[str, list[Test]] = {}  # of the test files that have been linked
-        self.scope: Scope = "all files"  # a narrower one finds only some of the edges
+        self.glance: Glance | None = None
         self._linked: set[str] = set()
         self._candidates = Candidates(self.fixtures, self.tests, self._linked)
         self._users: dict[Node, dict[Node, None]] = {}
         self._read_from: dict[str, list[Symbol]] = {}  # the names that code reads from each module
         self._star_importers: dict[str, list[str]] = {}
         self._definitions = cache(self._group_definitions)
+        self._holders = cache(self._find_holders)
         self.registries = cache(self._find_registries)
         self._add(self.configured.edges())
 
-    def prepare(self, nodes: Iterable[Node]) -> None:
-        """Link every file that may refer to one of these nodes."""
-        if self.scope == "own file":
+    def prepare(self, nodes: Sequence[Node]) -> None:
+        """Link every file that may refer to one of these nodes, or as many as a glance allows."""
+        if self.glance:
             self.link(node.path for node in nodes if isinstance(node, Symbol | Binding | Stored | Module))
+            self.link(self.glance.take(self._lacking(self._candidates.of(node)) for node in nodes))
             return
-        paths: list[str] = []
         for node in nodes:
-            paths += self._candidates.of(node)
             if isinstance(node, Symbol) and "." in node.name:  # a test method, which others may inherit
-                paths += self._all_importers(node.path)
-        self.link(paths)
+                self._holders(_class_of(node))
+        self.link([path for node in nodes for path in self._candidates.of(node)])
+
+    def _lacking(self, paths: Iterable[str]) -> list[str]:
+        lacking = [path for path in dict.fromkeys(paths) if path not in self._linked]
+        return [path for path in lacking if not self.glance or path not in self.tests.modules]
 
     def link(self, paths: Iterable[str]) -> None:
-        lacking = [path for path in dict.fromkeys(paths) if path not in self._linked]
-        lacking = [path for path in lacking if self.scope == "all files" or path not in self.tests.modules]
+        lacking = self._lacking(paths)
         self.files.parse(lacking)
         self._linked.update(lacking)
         for path in lacking:
@@ -124,12 +125,24 @@ class Graph:
     def _importers(self, path: str) -> list[str]:
         return [user.path for user in self._users.get(Module(path), ()) if isinstance(user, Module | Symbol)]
 
-    def _all_importers(self, path: str) -> list[str]:
-        found = [path]
-        for source in found:
-            self.link([source, *self.files.viewers(stem_of(source))])
-            found += [other for other in dict.fromkeys(self._importers(source)) if other not in found]
-        return found
+    def _find_holders(self, base: Symbol) -> list[Symbol]:
+        """The code that has a class as a value, and so may run its tests where no definition shows them.
+
+        This links the files of its subclasses, each of which depends on the tests that it inherits.
+        """
+        family, holders = [base], list[Symbol]()
+        for symbol in family:
+            self.link(self._candidates.of(symbol))
+            stars = self._star_importers.get(stem_of(symbol.path), ())
+            for user in (*self._users.get(symbol, ()), *(Symbol(other, symbol.name) for other in stars)):
+                if isinstance(user, Symbol) and user not in family:
+                    (family if self._imports_or_inherits(user, base) else holders).append(user)
+        return [one for one in holders if _class_of(one) not in family]
+
+    def _imports_or_inherits(self, user: Symbol, base: Symbol) -> bool:
+        classes = self.names.ancestry(user.path, user.name).classes
+        is_heir = any(node_of(*one) == base for one in classes)
+        return is_heir or user.name not in self.files[user.path].named
 
     def sure_importers(self, node: Node) -> list[Hop[Node]]:
         """The files whose import fails if this one's does."""
@@ -146,10 +159,12 @@ class Graph:
                 if self._is_only_for_its_decorator(node):
                     doubt = f"no code names {path}::{name}, so its decorator may register it anywhere"
                     yield Hop(Module(path), doubt=doubt)
-                if path in self.tests.modules:
+                if path in self.tests.modules or "." in name:
                     yield Hop(Package(stem_of(path)))
                 if "." in name:  # a test method, which another test may call
                     yield Hop(Attribute(name.rpartition(".")[2]))
+                    holders = () if self.glance else self._holders(_class_of(node))
+                    yield from (Hop(holder, "uses its class") for holder in holders)
             case Binding(path, name):
                 yield from (
                     Hop(Binding(other, name)) for other in self._star_importers.get(stem_of(path), ())
@@ -242,7 +257,7 @@ class Graph:
     def _is_only_for_its_decorator(self, symbol: Symbol) -> bool:
         """Decorated code that nothing names is there to be registered, even if no registry was found."""
         path, name = symbol.path, symbol.name
-        if self.scope != "all files" or self.tests.is_test_code(path) or self.registries(path, name):
+        if self.glance or self.tests.is_test_code(path) or self.registries(path, name):
             return False
         users = (user for user in self._users.get(symbol, ()) if user not in (symbol, Namespace(path)))
         if any(users) or stem_of(path) in self._star_importers:
@@ -298,7 +313,7 @@ class Graph:
                 yield Hop(AnyModule(folder, with_examples=True))
                 if not self.files.is_beside_the_product(path):
                     yield Hop(AnyModule(folder, with_examples=False))
-        if self.is_orphan(path):
+        if not self.glance and self.is_orphan(path):
             for name in filter(third_party.is_unknown, self.files.libraries_of(path)):
                 yield Hop(Library(name), doubt=f"no product code imports {path}, so {name} may load it")
 
@@ -323,6 +338,10 @@ class Graph:
         is_loose = folder_of(path) not in self.names.table.packages
         acts = any(one.kind == "statement" and one.at_import.calls for one in file.members.get("", ()))
         return MAIN in file.named or name_of(path) == "__main__.py" or (is_loose and acts)
+
+
+def _class_of(member: Symbol) -> Symbol:
+    return Symbol(member.path, member.name.partition(".")[0])
 
 
 def _only_asks(statement: Definition) -> bool:

@@ -3,7 +3,16 @@
 from collections.abc import Iterable
 
 from gitrag.graph.resolve.python.modules import stem_of
-from gitrag.index.paths import folder_of, folders_above, folders_of, is_under, joined, name_of, relative_to
+from gitrag.index.paths import (
+    folder_of,
+    folders_above,
+    folders_of,
+    is_test_code,
+    is_under,
+    joined,
+    name_of,
+    relative_to,
+)
 
 
 class ImportTable:
@@ -56,6 +65,15 @@ class ImportTable:
 
     def named(self, dotted: str) -> list[str]:
         return self._stems.get(dotted, [])
+
+    def is_hidden(self, stem: str) -> bool:
+        """Whether a module of tests has a namesake further up, as `shop/tests.py` has in the folder `tests`.
+
+        Its bare name then means it only where its own folder comes first on the path.
+        """
+        name = name_of(stem)
+        above = (joined(folder, name) for folder in folders_above(folder_of(stem)))
+        return is_test_code(f"{name}.py") and any(one != stem and one in self.named(name) for one in above)
 
     def find(self, module: str, importer: str) -> list[str]:
         """The stems that an import statement in a file may mean."""

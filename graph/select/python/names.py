@@ -39,11 +39,19 @@ class Ancestry(NamedTuple):
     computed: list[Global]  # those that a call or a variable gives
 
 
+class StarSources(NamedTuple):
+    """Where a file's names may come from, by any number of `import *`."""
+
+    paths: list[str]  # the file itself first
+    stems: list[str]
+
+
 class Names:
     def __init__(self, files: PythonFiles) -> None:
         self.files, self.table = files, files.table
         self.resolve, self._exported = cache(self._resolve), cache(self._find_exported)
         self.external = cache(self._external)
+        self.star_sources, self._starred = cache(self._star_sources), cache(self._find_starred)
         self.ancestry, self.members = cache(self._ancestry), cache(self._members)
 
     def imported(self, path: str, item: Import) -> list[str]:
@@ -115,29 +123,45 @@ class Names:
         self, places: list[tuple[str, str]], found: list[Global | WholeModule | External]
     ) -> list[Global | WholeModule | External]:
         """Follow names through the files that re-export them. These may form a circle, hence the loop."""
-        seen = set(places)
-        for path, name in places:
-            if (
-                name.isidentifier()
-                and name not in self.files.words[path]
-                and path not in self.files.with_star_import
-            ):
-                continue  # which spares parsing it
-            file = self.files[path]
-            if name in file.named:
-                found.append(Global(path, name))
-            if name in file.bindings:
-                found += map(External, self.external(path, (name,)))
-            for item in [*file.bindings.get(name, ()), *file.bindings.get("*", ())]:
-                stems, wanted = self.entry(path, item)[0], name if item.name == "*" else item.name
-                if not wanted:
-                    found += map(WholeModule, stems)
-                    continue
-                found += [WholeModule(child) for stem in stems for child in self.table.children(stem, wanted)]
-                sources = [(other, wanted) for stem in stems for other in self.table.files.get(stem, ())]
-                places += [source for source in sources if source not in seen]
-                seen.update(sources)
+        seen, words = set(places), self.files.words
+        for start, name in places:
+            paths, stems = self.star_sources(start)
+            if name in self.table.last_names:
+                found += [WholeModule(child) for stem in stems for child in self.table.children(stem, name)]
+            # A file without the word need not be parsed.
+            for path in [path for path in paths if name in words[path]] if name.isidentifier() else paths:
+                file = self.files[path]
+                if name in file.named:
+                    found.append(Global(path, name))
+                if name in file.bindings:
+                    found += map(External, self.external(path, (name,)))
+                for item in file.bindings.get(name, ()):
+                    modules, sources = self._imported_as(path, item)
+                    found += modules
+                    places += [source for source in sources if source not in seen]
+                    seen.update(sources)
         return list(dict.fromkeys(found))
+
+    def _imported_as(self, path: str, item: Import) -> tuple[list[WholeModule], list[tuple[str, str]]]:
+        """The modules that an import may bind, and the names in other files that it may copy."""
+        stems = self.entry(path, item)[0]
+        if not item.name:
+            return list(map(WholeModule, stems)), []
+        modules = [WholeModule(child) for stem in stems for child in self.table.children(stem, item.name)]
+        return modules, [(other, item.name) for stem in stems for other in self.table.files.get(stem, ())]
+
+    def _star_sources(self, start: str) -> StarSources:
+        paths, stems = [start], dict[str, None]()
+        for path in paths:
+            for stem in self._starred(path):
+                if stem not in stems:
+                    stems[stem] = None
+                    paths += self.table.files.get(stem, ())
+        return StarSources(list(dict.fromkeys(paths)), list(stems))
+
+    def _find_starred(self, path: str) -> list[str]:
+        items = self.files[path].bindings.get("*", ()) if path in self.files.with_star_import else ()
+        return [stem for item in items for stem in self.table.find(item.module, path)]
 
     def modules_at(self, stem: str, name: str) -> tuple[list[str], bool]:
         """The modules of the same top-level package that an attribute may be, and whether it may be else."""

@@ -38,10 +38,11 @@ from gitrag.index.languages.python.usage.facts import (
     Import,
     Uses,
 )
-from gitrag.index.paths import is_test_code, name_of
+from gitrag.index.paths import folder_of, is_test_code, is_under, name_of
 
 COMMON_FILE_NAMES = ("__init__.py", "tests.py")  # too many files have these for a string to mean a script
 _DOTTED = re.compile(r"\.*\w+(?:[.:]\w+)*")
+_WRITING_MODES = [(kind + form,) for kind in "wax" for form in ("", "b", "t")]
 _MODULE_INTERNALS = ("__dict__", "__path__", "__all__", "__getattribute__", "__spec__")
 
 
@@ -60,6 +61,13 @@ def node_of(path: str, definition: Definition) -> Symbol:
 def _fills_collect_ignore(definition: Definition) -> bool:
     names = [definition.name, *definition.at_import.reads]
     return any(name.startswith("collect_ignore") for name in names)
+
+
+def _reads_a_file(uses: Uses) -> bool:
+    ways = third_party.READING.intersection([*uses.attributes, *uses.reads])
+    modes = [call.texts[1:] for call in uses.calls if call.name == "open"]
+    only_writes = ways == {"open"} and bool(modes) and all(mode in _WRITING_MODES for mode in modes)
+    return bool(ways) and not only_writes
 
 
 class References:
@@ -267,7 +275,7 @@ class References:
         names = {*uses.attributes, *uses.reads}
         if not names.isdisjoint(third_party.DOC_READERS):
             yield CodeThat("reads docstrings")
-        reads_a_file = not names.isdisjoint(third_party.READING)
+        reads_a_file = _reads_a_file(uses)
         opens_a_module = "__file__" in uses.attributes and reads_a_file
         if self.in_tests and (opens_a_module or not names.isdisjoint(third_party.SOURCE_READERS)):
             yield CodeThat("reads source code")
@@ -326,7 +334,7 @@ class References:
         return any(own.partition(".")[0] == name for own in self.table.names_of(stem_of(self.path)))
 
     def module_named(self, dotted: str, is_path: bool = False, is_guess: bool = False) -> Iterator[Node]:
-        """`is_guess` is for a bare word. `tests` is mostly a folder, and no application's `tests.py`."""
+        """`is_guess` is for a bare word, which may be no name of a module at all."""
         found = self.names.named_in_text(dotted)
         if dotted.startswith("."):
             found = ((stem, ()) for stem in self.table.find(dotted, self.path))
@@ -334,7 +342,7 @@ class References:
             files = self.table.files.get(stem, ())
             if (is_path and rest) or not self._may_name(files or [f"{stem}/"]):
                 continue
-            if is_guess and any(name_of(path) == "tests.py" for path in files):
+            if is_guess and self.table.is_hidden(stem) and not is_under(self.path, folder_of(stem)):
                 continue
             if not rest or any(self.names.is_defined(path, rest[0]) for path in files):
                 yield from self._in_module(stem, rest)

@@ -13,6 +13,7 @@ from gitrag.graph.select.python.imports import ImportTable
 from gitrag.graph.select.python.third_party import is_standard, is_well_known
 from gitrag.graph.select.symlinks import link_targets
 from gitrag.index.git.entries import SYMLINK
+from gitrag.index.languages.mentions import IMPORT
 from gitrag.index.languages.python.usage.extract import extract_usage
 from gitrag.index.languages.python.usage.facts import Definition, Import, Usage
 from gitrag.index.languages.python.usage.scan import Scan, scan, words_of
@@ -76,6 +77,7 @@ class PythonFiles:
         self._parsed: dict[str, ParsedFile] = {}
         self.folders = set(map(folder_of, self.paths))
         self.holding, self.viewers = cache(self._holding), cache(self._viewers)
+        self._starting_a_name = cache(self._find_starting_a_name)
         self.is_undeclared = cache(self._is_undeclared)
 
     def parse(self, paths: Iterable[str]) -> None:
@@ -115,10 +117,19 @@ class PythonFiles:
             else []
         )
 
+    def spelling(self, text: str) -> list[str]:
+        """The files that have every word of a text themselves, and not just in their path."""
+        padded = [f" {word} " for word in words_of(text)]
+        return [
+            path
+            for path in self.holding_all(text)
+            if any(all(map(f" {one.words} ".__contains__, padded)) for one in self._both_scans(path))
+        ]
+
     def with_string(self, text: str) -> list[str]:
         """The files that may have a string. A file's name may also stand in a text that no scan shows."""
         if _FILE_NAME.fullmatch(text):
-            return self.holding_all(text)
+            return self.spelling(text)
         return [
             path
             for path in self.holding_all(text)
@@ -204,8 +215,20 @@ class PythonFiles:
         names = self.table.names_of(stem)
         if not is_test_code(f"{stem}.py") and not is_test_code(f"{stem}/"):
             names = [f"{name.partition('.')[0]}.{name.rpartition('.')[2]}" for name in names]
-        found = [path for name in names for path in self.holding_all(name)] if stem else self.paths
+        found = [] if stem else list(self.paths)
+        for name in names:
+            is_common = name == name_of(stem) and self.table.is_hidden(stem)
+            found += self._starting_a_name(name) if is_common else self.holding_all(name)
         return list(dict.fromkeys(found))
+
+    def _find_starting_a_name(self, word: str) -> list[str]:
+        """The files with an import or a string that starts with a word."""
+        starts = re.compile(rf"(?:{IMPORT}|[./]*){re.escape(word)}(?:$|[./:])").match
+        return [
+            path
+            for path in self.spelling(word)
+            if any(starts(text) for one in self._both_scans(path) for text in (*one.imports, *one.strings))
+        ]
 
     @cached_property
     def table(self) -> ImportTable:

@@ -311,3 +311,26 @@ def test_addopts_may_override_a_setting(check):
         --- tests/check_other.py
         def test_other(): ...
     """)
+
+
+@pytest.mark.parametrize(
+    ("between", "heir"),
+    [
+        ("from base import Checks as Other", "from between import Other"),
+        ("from base import *\nclass Other(Checks): ...", "from between import Other"),
+        ("from base import *", "from between import *\nOther = Checks"),
+        ("import base as z", "from between import z\nOther = z.Checks"),
+        ("import base as z", "from between import z\nclass Other(z.Checks): ..."),
+        (
+            "import base\ndef make():\n    class C(base.Checks): ...\n    return C",
+            "import between\nOther = between.make()",
+        ),
+    ],
+)
+def test_an_edited_test_method_runs_in_its_distant_heirs(check, between, heir):
+    files = {
+        "tests/base.py": "class Checks:\n    def test_shared(self): assert 'old' == 'o' + 'ld'\n",
+        "tests/between.py": f"{between}\n",
+        "tests/test_m.py": f"{heir}\n{FIRST}class TestIt(Other): ...\n",
+    }
+    check(files)

@@ -5,6 +5,8 @@ import random
 import pytest
 
 from gitrag.graph.select.python.graph import Graph
+from gitrag.graph.select.python.imports import ImportTable
+from gitrag.graph.select.python.references import References
 
 MODULES = ["core", "shop/__init__", "shop/cart", "shop/pay", "shop/ext/__init__", "shop/ext/tax", "jobs"]
 # Ways to use `f` of the module {0}, whose last name is {1} and whose package is {2}.
@@ -97,7 +99,7 @@ def test_parsing_on_demand_gives_the_answer_of_a_full_link(project_with, monkeyp
     rng = random.Random(seed)
     project = project_with(random_project(rng)).edit(*random_edit(rng))
     lazy = project.affected()
-    monkeypatch.setattr("gitrag.graph.select.python.analysis._NARROW_SCOPES", ())
+    monkeypatch.setattr("gitrag.graph.select.python.analysis.Analysis._glance", lambda _: None)
     monkeypatch.setattr(Graph, "prepare", lambda graph, nodes: graph.link(graph.files.paths))
     eager = project.affected()
     assert includes(lazy, eager) and includes(eager, lazy)
@@ -113,3 +115,26 @@ def test_a_change_parses_only_the_files_that_may_use_it(project_with, monkeypatc
     )
     assert project.affected() == {"tests/test_7.py::test_it"}
     assert linked == {"p7/__init__.py", "p7/m.py", "tests/test_7.py"}
+
+
+def test_a_change_that_reaches_a_hook_links_few_of_its_other_users(project_with, monkeypatch):
+    files = {f"user{n}.py": "from core import g\ndef h(): g()\n" for n in range(60)}
+    files |= {
+        "core.py": "def f(): ...\ndef g(): f()\n",
+        "boot.py": "import core\ndef start(): core.f()\n",
+        "conftest.py": "import boot\ndef pytest_configure(): boot.start()\n",
+    }
+    project, linked = project_with(files).edit("core.py", "...", "1"), []
+    edges = References.edges
+    monkeypatch.setattr(References, "edges", lambda one: linked.append(one.path) or edges(one))
+    assert project.affected() == "all"
+    assert len(linked) < 30
+
+
+def test_a_chain_of_star_imports_is_followed_once(project_with, monkeypatch):
+    files = {f"m{n}.py": f"from m{n + 1} import *\ndef f{n}(): ...\n" for n in range(100)}
+    files |= {"m100.py": "def f(): ...\n", "tests/test_m.py": "from m0 import *\ndef test_it(): f()\n"}
+    project, asked, find = project_with(files).edit("m100.py", "...", "1"), [], ImportTable.find
+    monkeypatch.setattr(ImportTable, "find", lambda *arguments: asked.append(1) or find(*arguments))
+    assert project.affected() == {"tests/test_m.py::test_it"}
+    assert len(asked) < 2000

@@ -253,6 +253,8 @@ def test_a_program_that_a_test_starts(check, start):
     [
         "inspect.getsource(m.f)",
         "open(m.__file__).read()",
+        "[open('/dev/null', 'w'), *open(m.__file__)]",
+        "list(open(m.__file__, 'r+'))",
         "[p.read_text() for p in pathlib.Path(__file__).parents[1].iterdir() if p.stem == chr(109)]",
         "[p.read_text() for p in pathlib.Path().glob('*.py')]",
     ],
@@ -261,6 +263,12 @@ def test_a_test_that_reads_source_sees_a_comment(check, reader):
     files = project("def f(): ...  # old", reader)
     files["tests/test_m.py"] = "import inspect, pathlib\n" + files["tests/test_m.py"]
     check(files, left_out=OTHER)
+
+
+def test_a_test_that_only_writes_files_reads_no_source(selects):
+    files = project("def f(): ...  # old", "[open(name, 'w') for name in os.listdir(input())]")
+    files["tests/test_m.py"] = "import os\n" + files["tests/test_m.py"]
+    assert selects(files, ("m.py", "old", "new")) == set()
 
 
 def test_a_module_that_is_handed_on_brings_its_submodules(check):
@@ -348,3 +356,24 @@ def test_the_word_tests_names_no_module_of_tests(selects):
         "tests/test_upload.py": "def test_upload(): save(folder='tests')\n",
     }
     assert selects(files, ("shop/tests.py", "1", "2")) == {"shop/tests.py::T::test_it"}
+
+
+@pytest.mark.parametrize(
+    ("place", "load"),
+    [
+        ("tests", "import tests"),
+        ("tests", "tests = __import__('tests')"),
+        ("tests", "tests = __import__('lib').load('tests:own')"),
+        ("shop", "tests = __import__('lib').load('tests')"),
+    ],
+)
+def test_a_module_of_tests_with_a_namesake_above_can_still_be_loaded(check, place, load):
+    path = "sys.path.insert(0, 'pohs'[::-1])"
+    check(
+        {
+            "shop/tests.py": "import sys\ndef own(): return sys.modules[__name__]\nload = own\nN = 'old'\n",
+            f"{place}/test_n.py": f"import sys\n{FIRST}def test_it():\n    {path}\n    {load}\n"
+            "    assert tests.N == 'old'\n",
+        },
+        ("shop/tests.py", "old", "new"),
+    )
