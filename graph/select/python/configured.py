@@ -146,8 +146,11 @@ class Configured:
             return
         yield String(name_of(path))
         is_for_people = is_prose(path) and folder_of(path) not in self.table.packages
+        tests = self.tests.folder_around(path)
         for match in filter(_says_something, self._strings.naming(path)):
-            if not is_for_people or (match.named == path and match.how in ("path", "name")):
+            if is_under(folder_of(tests), match.named):
+                yield String(match.string, in_tests=True)  # the product would have to name or list more
+            elif not is_for_people or (match.named == path and match.how in ("path", "name")):
                 yield String(match.string)
             elif self._may_lead_to_prose(match, path):
                 yield String(match.string, in_tests=not self._product_may_find(match, path))

@@ -70,6 +70,12 @@ def _reads_a_file(uses: Uses) -> bool:
     return bool(ways) and not only_writes
 
 
+def _adds_version_flag(dotted: str, uses: Uses) -> bool:
+    """Whether it is click's option with its usual flag, which reads the version only when that is given."""
+    calls = [call for call in uses.calls if call.name == dotted.rpartition(".")[2] == "version_option"]
+    return bool(calls) and all(text[:1].isalnum() for call in calls for text in call.texts)
+
+
 class References:
     """For one file. That may also be a config file or a notebook, which has only strings."""
 
@@ -294,7 +300,7 @@ class References:
             yield CodeThat("reads docstrings")
         if dotted.startswith("sys.modules") and "__name__" in uses.reads:
             yield from self.own_names()
-        if third_party.METADATA.fullmatch(dotted):
+        if third_party.METADATA.fullmatch(dotted) and not _adds_version_flag(dotted, uses):
             yield CodeThat("reads package metadata")
         if (
             python_starts_process(dotted) == "yes" and not dotted.rpartition(".")[2][0].isupper()

@@ -20,7 +20,7 @@ _SELF_CONTAINED = frozenset(
     numpy scipy pandas matplotlib sklearn sympy networkx PIL cv2 lxml bs4 regex more_itertools cachetools
     jinja2 markupsafe itsdangerous werkzeug flask starlette fastapi asgiref multipart python_multipart
     requests urllib3 httpx httpcore h11 aiohttp certifi idna chardet charset_normalizer cryptography jwt
-    anyio trio sniffio exceptiongroup tenacity IPython ipywidgets
+    anyio trio sniffio exceptiongroup tenacity IPython ipywidgets graphviz pygraphviz pydot
     """.split()  # noqa: SIM905
 )
 # Even those have a few functions that change them for the whole process.

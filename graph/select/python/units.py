@@ -76,6 +76,11 @@ class Tests:
         in_package = bool(folders) and joined(folder_of(folders[-1]), "__init__.py") in self._scans
         return is_test_code(path) and (not in_package or folders[-1] in self._folders)
 
+    def folder_around(self, path: str) -> str:
+        """The outermost folder above a file that is named as one of tests and has some. Else the top."""
+        folders = (folder for folder in folders_above(path) if folder in self._folders)
+        return min((folder for folder in folders if is_test_code(f"{folder}/")), key=len, default="")
+
     @cached_property
     def _folders(self) -> set[str]:
         return folders_of(self.modules)

@@ -1,17 +1,18 @@
 """The seeds of a whole change, and those of a manifest."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from gitrag.graph.select.change import Change
 from gitrag.graph.select.manifests.changes import ManifestChange, manifest_change
 from gitrag.graph.select.python.graph import Graph
-from gitrag.graph.select.python.nodes import CodeThat, DataFile, Library, Module, String
+from gitrag.graph.select.python.nodes import CodeThat, DataFile, Library, Module, Node, String
 from gitrag.graph.select.python.seeds.code import add_code
 from gitrag.graph.select.python.seeds.data import add_data
 from gitrag.graph.select.python.seeds.found import Seed, Seeds
 from gitrag.graph.select.suites import Suite
 from gitrag.graph.select.symlinks import with_linked_paths
 from gitrag.index.paths import is_test_code, is_under
+from gitrag.index.snapshots.snapshot import Snapshot
 
 
 def seeds_of(change: Change, graph: Graph, suites: Sequence[Suite]) -> Seeds:
@@ -48,3 +49,13 @@ def _add_manifest(seeds: Seeds, manifest: ManifestChange, graph: Graph, suites: 
         seeds.plain += [Seed(String(package), path), Seed(String(f"{package} "), path)]
     if manifest.metadata:
         seeds.plain.append(Seed(CodeThat("reads package metadata"), path))
+        if files.holding("version_option"):
+            seeds.plain += [Seed(node, path) for node in _may_ask_for_the_version(files.snapshot)]
+
+
+def _may_ask_for_the_version(snapshot: Snapshot) -> Iterator[Node]:
+    """click's `version_option` reads the metadata for `--version`, which any text may hold."""
+    yield String("version", in_tests=True)
+    for source in snapshot.screen_all().sources:
+        if b"--version" in snapshot.read(source):
+            yield Module(source.path) if source.language.name == "python" else DataFile(source.path)

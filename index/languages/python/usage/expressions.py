@@ -17,6 +17,9 @@ _TAKES_PROSE = re.compile(
 )
 _RUNS_A_STRING = ("skipif", "xfail", "timeit")
 _STORES_IN_FIRST_ARGUMENT = ("setattr", "delattr")
+_NAMES_AN_ATTRIBUTE = re.compile(
+    r"getattr|(?:.*\.)?(?:setattr|delattr|patch\.object)"
+)  # by its second argument
 _STRINGS = ("string", "concatenated_string")
 _DISPLAYS = ("list", "tuple", "set", "dictionary", "pair", "keyword_argument", "list_splat")
 _LEAVES = ("integer", "float", "true", "false", "none", "comment", "pass_statement", "ellipsis")
@@ -149,8 +152,9 @@ class UseReader:
         self._read_for("decoration", function)
         was_in_prose = self._in_prose
         self._in_prose = bool(_TAKES_PROSE.fullmatch(callee))
-        for argument in arguments:
-            self.read(argument)
+        name = literal(arguments[1]) if len(arguments) > 1 and _NAMES_AN_ATTRIBUTE.fullmatch(callee) else None
+        for position, argument in enumerate(arguments):
+            self._read_holder(argument, name if position == 0 and name else "")
         values = [value for argument in arguments for value in _values(argument)]
         passed = tuple(filter(None, map(access_path, values)))
         strings = (string_pattern(value) for value in values if value.type == "string" and not self._in_prose)
@@ -198,9 +202,15 @@ class UseReader:
             if target.type == "subscript" and holder.type == "identifier":
                 self.uses.probes.append(text(holder))
             elif holder is not target:
-                self.read(holder)
+                self._read_holder(holder, text(keys[-1]) if target.type == "attribute" else "")
             for key in keys if target.type == "subscript" else ():
                 self.read(key)
+
+    def _read_holder(self, holder: Node, attribute: str) -> None:
+        """To get or set one attribute of a module is not to use all of them."""
+        self.read(holder)
+        if attribute.isidentifier() and self.uses.reads[-1:] == [text(holder)]:
+            self.uses.reads[-1] += f".{attribute}"
 
     def _bind(self, name: str, value: Node | None) -> None:
         if name in self._declared_global:

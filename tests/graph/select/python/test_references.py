@@ -155,6 +155,11 @@ def test_code_that_is_loaded_by_name(check, load):
     check(files)
 
 
+def test_a_function_that_is_named_after_a_colon(check):
+    files = project("import lib\ndef f(): return lib.load('jobs:run')", "m.f()")
+    check(files | {"jobs.py": "def run(): return 'old'\n", "app.py": "import jobs\n"})
+
+
 def test_a_module_whose_name_is_built_from_a_prefix(check):
     files = project("import lib\ndef f(name): return lib.load('jobs.' + name)", "m.f('dai' + 'ly')")
     check(files | {"jobs/daily.py": "def load(): return 'old'\n", "app.py": "import jobs.daily\n"})
@@ -269,6 +274,40 @@ def test_a_test_that_only_writes_files_reads_no_source(selects):
     files = project("def f(): ...  # old", "[open(name, 'w') for name in os.listdir(input())]")
     files["tests/test_m.py"] = "import os\n" + files["tests/test_m.py"]
     assert selects(files, ("m.py", "old", "new")) == set()
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "monkeypatch.setattr(m, 'SIZE', 2)",
+        "mock.patch.object(m, 'SIZE', 2).start()",
+        "setattr(m, 'SIZE', 2)",
+        "getattr(m, 'SIZE')",
+        "m.SIZE = 2",
+    ],
+)
+def test_to_get_or_set_one_attribute_is_not_to_use_the_whole_module(check, use):
+    files = project("SIZE = 1\ndef f(): return 'old'", "m.f()")
+    files["tests/test_m.py"] += f"from unittest import mock\ndef test_one(monkeypatch): {use}\n"
+    check(files, left_out=["tests/test_m.py::test_one"])
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "monkeypatch.setattr(m, 'old', 2)",
+        "mock.patch.object(m, 'old', 2).start()",
+        "getattr(m, 'old')",
+        "getattr(m, f'ol{chr(100)}')",
+        "getattr(m, '__dict__')['ol' + 'd']",
+        "monkeypatch.setattr(m, 'other', m) or m.other.old",
+        "monkeypatch.setattr(m.old, 'size', 2, False)",
+        "m.old.size = 2",
+    ],
+)
+def test_the_attribute_that_is_got_or_set_is_used(check, use):
+    tests = f"import m\nfrom unittest import mock\n{FIRST}def test_it(monkeypatch): {use}\n"
+    check({"m.py": "def old(): ...\ndef other(): ...\n", "tests/test_m.py": tests})
 
 
 def test_a_module_that_is_handed_on_brings_its_submodules(check):

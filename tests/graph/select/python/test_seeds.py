@@ -297,3 +297,50 @@ def test_an_empty_diff_parses_nothing(project_with, monkeypatch):
     project = project_with(PROJECT)
     monkeypatch.setattr("gitrag.index.languages.source.parser_for", lambda _: pytest.fail("it parsed"))
     assert project.affected() == set()
+
+
+@pytest.mark.parametrize(
+    ("option", "flag", "left_out"),
+    [
+        ("", "'--version'", True),
+        ("", "'--' + 'version'", True),
+        ("", "open('flag.txt').read()", True),
+        (", '-V'", "'-V'", False),
+    ],
+)
+def test_a_new_version_is_seen_through_the_flag_that_prints_it(check, site, option, flag, left_out):
+    # As an editable install would, this gives the version that the manifest has now.
+    (site / "installed.py").write_text(
+        "import tomllib\nfrom importlib import metadata\n"
+        "metadata.version = lambda _: tomllib.load(open('pyproject.toml', 'rb'))['project']['version']\n"
+    )
+    files = {
+        "pyproject.toml": '[project]\nname = "shop"\nversion = "1.0"\n'
+        '[tool.pytest.ini_options]\naddopts = "-p installed"\n',
+        "flag.txt": "--version",
+        "shop.py": f"import click\n@click.command()\n@click.version_option({option and 'None' + option})\n"
+        "def cli(): ...\n",
+        "tests/test_flag.py": "import shop, click.testing\ndef test_first(): ...\n"
+        f"def test_it(): assert '1.0' in click.testing.CliRunner().invoke(shop.cli, [{flag}]).output\n",
+        "tests/test_run.py": "import shop\ndef test_first(): ...\ndef test_run(): shop.cli.callback()\n",
+    }
+    check(files, ("pyproject.toml", "1.0", "1.1"), ["tests/test_run.py::test_run"] if left_out else [])
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        "pathlib.Path('shop', 'a', name).read_text()",
+        "next(pathlib.Path('shop').rglob('*.txt')).read_text()",
+        "[p.read_text() for p in pathlib.Path('shop').rglob(chr(42)) if p.stem == 'esac'[::-1]][0]",
+    ],
+)
+def test_a_package_s_name_alone_does_not_lead_to_the_data_of_its_tests(check, read):
+    files = dict.fromkeys(["shop/__init__.py", "shop/a/__init__.py", "shop/a/tests/__init__.py"], "") | {
+        "shop/m.py": f"import pathlib\ndef read(name): return {read}\ndef label(): return 'shop'\n",
+        "shop/a/tests/case.txt": "old",
+        "shop/a/tests/test_a.py": "def test_a(): ...\n",
+        "tests/test_m.py": "from shop import m\ndef test_it(): assert m.read('tests/case.txt') == 'old'\n"
+        "def test_label(): m.label()\n",
+    }
+    check(files, left_out=["tests/test_m.py::test_label"])
