@@ -54,7 +54,7 @@ class Code:
         self.comparable = [path for path in changed if self._has_recorded_version(path)]
         self.old = elements_of(change.before, [path for path in self.comparable if path in self.paths])
         self._new = elements_of(change.after, changed)
-        self.texts_with = cache(self._texts_with)
+        self.texts_with, self._stored_by = cache(self._texts_with), cache(self._stored_by_a_call)
 
     def _has_recorded_version(self, path: str) -> bool:
         entry = self.recording.files.get(path)
@@ -66,9 +66,9 @@ class Code:
     @cached_property
     def _by_kind(self) -> dict[str, list[str]]:
         names: dict[str, list[str]] = {}
-        for kind, name in sorted({*self.recording.used_by, *self.recording.at_import}):
+        for kind, name in self.recording.used_by.keys() | self.recording.at_import.keys():
             names.setdefault(kind, []).append(name)
-        return names
+        return {kind: sorted(of_kind) for kind, of_kind in names.items()}
 
     def new(self, path: str) -> Elements:
         if path not in self._new:
@@ -126,12 +126,16 @@ class Code:
         """Where import-time code may store something: by the functions that it names, or that it ran."""
         places = self.effects.stored_in(path, definition)
         for function in self.ran_during(Named(path, definition.name)):
-            for one in self.definitions(function) if function.path in self.paths else ():
-                if one.at_call:
-                    places += self.effects.stored_in(
-                        function.path, msgspec.structs.replace(one, at_import=one.at_call)
-                    )
+            places += self._stored_by(function)
         return list(dict.fromkeys(places))
+
+    def _stored_by_a_call(self, function: Named) -> list[Node]:
+        places: list[Node] = []
+        for one in self.definitions(function) if function.path in self.paths else ():
+            if one.at_call:
+                as_if_at_import = msgspec.structs.replace(one, at_import=one.at_call)
+                places += self.effects.stored_in(function.path, as_if_at_import)
+        return places
 
     def subjects_for_file(self, path: str) -> list[Subject]:
         """The ways in which the recording shows a file being read: by its path, or by the end of that."""

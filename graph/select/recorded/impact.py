@@ -21,6 +21,7 @@ from gitrag.graph.select.recorded.nodes import (
     Tests,
     Used,
     Value,
+    split_id,
 )
 from gitrag.graph.select.recorded.recording import Recording, Subject, positions
 from gitrag.graph.select.recorded.seeds import Seeds
@@ -78,6 +79,11 @@ class Impact:
             return self.recording.tests_using(node.subject)
         return self.recording.tests_in(node.scope) if isinstance(node, Tests) else 0
 
+    def _is_for_all(self, node: Node) -> bool:
+        """A walk need not go on from here: this is so for what runs before the first test."""
+        is_used_by_all = isinstance(node, Used) and self._tests_at(node) == self.recording.all_tests
+        return is_used_by_all or node == Tests("")
+
     def _tests_in(self, nodes: Iterable[Node]) -> int:
         tests = 0
         for node in nodes:
@@ -88,7 +94,7 @@ class Impact:
         """Modules whose import may now fail are added to `imports`."""
         seed_at = {seed.node: seed for seed in reversed(seeds)}
         hops = [Hop(seed.node, doubt=seed.doubt) for seed in seeds]
-        walk = Walk(hops, self.graph.dependents, until=lambda node: node == Tests(""))
+        walk = Walk(hops, self.graph.dependents, until=self._is_for_all)
         further: list[Seed] = []
         for node in walk.reached:
             if not isinstance(node, Used | Tests | Import | Member | Docstring | Annotations):
@@ -97,6 +103,8 @@ class Impact:
             cause = Cause(self._tests_at(node), seed_at[path[0].node], path)
             if isinstance(node, Tests):
                 yield cause._replace(scope=node.scope)
+            elif node == walk.stopped_at:
+                yield cause._replace(scope="")
             elif cause.tests:
                 yield cause
             elif walk.stopped_at is not None:
@@ -118,7 +126,7 @@ class Impact:
                 return [Hop(Value(node.path, node.name.partition(".")[0]))]
             return self.graph.dependents(node)
 
-        return Walk([Hop(start)], dependents, until=lambda node: node == Tests(""))
+        return Walk([Hop(start)], dependents, until=self._is_for_all)
 
     def _walk_from_attribute(self, name: str) -> Walk[Node]:
         """To every test that may read an attribute of this name, on any object."""
@@ -128,7 +136,7 @@ class Impact:
                 return [Hop(Attribute(node.name.rpartition(".")[2]))]
             return self.graph.dependents(node)
 
-        return Walk([Hop[Node](Attribute(name))], dependents, until=lambda node: node == Tests(""))
+        return Walk([Hop[Node](Attribute(name))], dependents, until=self._is_for_all)
 
     def _of_member(self, member: Member, cause: Cause, imports: dict[str, Cause]) -> Iterator[Cause]:
         """A test must both hold the class or an instance, and read an attribute of this name."""
@@ -141,11 +149,12 @@ class Impact:
         holding = self._holding(Value(member.path, member.name.partition(".")[0]))
         holders = self._tests_in(holding.reached)
         for node in reading.reached:
-            path = [*cause.path, *reading.path_to(node)]
             if tests := self._tests_at(node) & holders:
-                yield cause._replace(tests=tests, path=path)
-            elif isinstance(node, Import) and node in holding.reached:
-                imports.setdefault(node.path, cause._replace(path=path))
+                yield cause._replace(tests=tests, path=[*cause.path, *reading.path_to(node)])
+        for walk, other in ((reading, holding), (holding, reading)):
+            for node in walk.reached:
+                if isinstance(node, Import) and _may_reach(other, node):
+                    imports.setdefault(node.path, cause._replace(path=[*cause.path, *walk.path_to(node)]))
         yield from self._with_trait(READS_ANY_ATTRIBUTE, holders, cause)
 
     def _of_description(
@@ -161,9 +170,9 @@ class Impact:
         path, owner = place.path, place.name.partition(".")[0]
         holding = self._holding(Value(path, owner or "__doc__"))
         yield from self._with_trait(subject.name, self._tests_in(holding.reached), cause)
-        readers = self.recording.at_import.get(subject, ())
-        created = [Creation(path, owner), *(node for node in holding.reached if isinstance(node, Creation))]
-        further += [cause.seed._replace(node=node) for node in created if node.id in readers]
+        for reader in (Creation(*split_id(one)) for one in self.recording.at_import.get(subject, ())):
+            if reader == Creation(path, owner) or _may_reach(holding, reader):
+                further.append(cause.seed._replace(node=reader))
 
     def _of_moved_lines(self, path: str) -> Iterator[Cause]:
         if path in self.code.old and self.recording.has(Subject("trait", READS_LINE_NUMBERS)):
@@ -190,3 +199,8 @@ class Impact:
             positions(tests), key=lambda at: (recording.tests[at].doubt, recording.tests[at].seconds)
         )
         return 1 << quickest
+
+
+def _may_reach(walk: Walk[Node], node: Node) -> bool:
+    """A walk that stopped early rules nothing out."""
+    return node in walk.reached or walk.stopped_at is not None

@@ -235,3 +235,30 @@ def test_a_recording_that_does_not_fit_is_reported_and_made_again(repo):
         shop.git("checkout", ".")
     assert "older rag. Recording anew" in shop.run("record").stderr
     assert after(shop, "shop/prices.py", "+ 1", "+ 2") == {"gross", "first", "second"}
+
+
+def test_a_class_that_every_test_holds_still_selects_an_import_that_reads_its_attribute(repo):
+    project = repo("""
+        --- pytest.ini
+        [pytest]
+        pythonpath = .
+        --- m.py
+        class Limits:
+            most = 1
+        def start(): return Limits()
+        --- conftest.py
+        import m
+        def pytest_configure(): m.start()
+        --- relay.py
+        from m import Limits
+        LIMITS = Limits
+        --- reader.py
+        from relay import LIMITS
+        MOST = 1 / LIMITS.most
+        --- test_reader.py
+        import reader
+        def test_imports(): ...
+        --- test_other.py
+        def test_other(): ...
+    """).record()
+    assert project.edit("m.py", "most = 1", "most = 0").affected() == {"test_reader.py::test_imports"}
