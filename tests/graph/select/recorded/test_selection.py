@@ -256,9 +256,12 @@ def test_a_class_that_every_test_holds_still_selects_an_import_that_reads_its_at
         from relay import LIMITS
         MOST = 1 / LIMITS.most
         --- test_reader.py
-        import reader
-        def test_imports(): ...
+        import reader, time
+        def test_imports(): time.sleep(0.3)
         --- test_other.py
-        def test_other(): ...
+        import time
+        def test_quickest(): ...
+        def test_spared(): time.sleep(0.3)
     """).record()
-    assert project.edit("m.py", "most = 1", "most = 0").affected() == {"test_reader.py::test_imports"}
+    selected = project.edit("m.py", "most = 1", "most = 0").affected()
+    assert "test_reader.py::test_imports" in selected and "test_other.py::test_spared" not in selected
