@@ -4,7 +4,7 @@
 
 Each commit is tested as CI would test it, with a recording of its parent. Times are CPU seconds, and include
 selecting. Then the commit's changes to PRODUCT_FOLDER are undone, with its tests left as they are. A tool
-misses if it leaves out a test that now fails in a full run.
+misses if it leaves out a test that now fails in a full run. A suite that now hangs gives no fault.
 """
 
 import argparse
@@ -14,7 +14,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from project import Project, missed
+from project import TIMED_OUT, Project, missed
 
 
 def main() -> None:
@@ -42,6 +42,7 @@ def main() -> None:
             *(f"{name} {run.cpu_seconds:.1f} s;" for name, run in first_runs.items()),
             flush=True,
         )
+        project.seconds = 30 + round(5 * max(run.cpu_seconds for run in first_runs.values()))
         for commit in commits:
             project.check_out(commit)
             whole, answer = project.test(), project.affected("HEAD^")
@@ -59,7 +60,8 @@ def main() -> None:
             project.check_out(commit)
             project.git("restore", "--source=HEAD^", "--staged", "--worktree", "--", *changed.splitlines())
             project.forget_bytecode(*changed.splitlines())
-            if broken := project.test().failures - whole.failures:
+            undone = project.test()
+            if undone.status != TIMED_OUT and (broken := undone.failures - whole.failures):
                 counts["faults"] += 1
                 counts["missed by rag"] += bool(missed(broken, project.affected("HEAD")))
                 if options.testmon:

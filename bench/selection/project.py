@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 PYTEST = ("python", "-m", "pytest", "-q", "-rfE", "--tb=no", "--continue-on-collection-errors")
+TIMED_OUT = 124
 _FAILURE = re.compile(
     r"^(?:FAILED|ERROR) ([^\s\[(]+\.py[^\s\[]*)"
     r"|^(?:FAIL|ERROR): \S+ \((?:unittest\.loader\._FailedTest\.)?([\w.]+)\)",
@@ -35,14 +36,14 @@ def dotted(test: str) -> str:
 
 class Project:
     def __init__(self, root: Path) -> None:
-        self.root = root
+        self.root, self.seconds = root, 900
         has_conftest = bool(self.git("ls-files", "*conftest.py"))
         self.is_django = (root / "manage.py").exists() and not has_conftest
 
     def run(self, *command: str, **variables: str) -> Run:
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
         done = subprocess.run(
-            ["timeout", "900", *command],
+            ["timeout", str(self.seconds), *command],
             cwd=self.root,
             env=os.environ | variables,
             stdin=subprocess.DEVNULL,
