@@ -71,7 +71,7 @@ class Graph:
     def prepare(self, nodes: Sequence[Node]) -> None:
         """Link every file that may refer to one of these nodes, or as many as a glance allows."""
         if self.glance:
-            self.link(node.path for node in nodes if isinstance(node, Symbol | Binding | Stored | Module))
+            self.link(node.path for node in nodes if isinstance(node, Symbol | Binding | Stored))
             self.link(self.glance.take(self._lacking(self._candidates.of(node)) for node in nodes))
             return
         for node in nodes:
@@ -126,13 +126,15 @@ class Graph:
         return [user.path for user in self._users.get(Module(path), ()) if isinstance(user, Module | Symbol)]
 
     def _find_holders(self, base: Symbol) -> list[Symbol]:
-        """The code that has a class as a value, and so may run its tests where no definition shows them.
+        """The code that has a class or its module as a value, and so may run its tests unseen.
 
         This links the files of its subclasses, each of which depends on the tests that it inherits.
         """
         family, holders = [base], list[Symbol]()
         for symbol in family:
-            self.link(self._candidates.of(symbol))
+            module = Package(stem_of(symbol.path))
+            self.link([*self._candidates.of(symbol), *self._candidates.of(module)])
+            holders += [user for user in self._users.get(module, ()) if isinstance(user, Symbol)]
             stars = self._star_importers.get(stem_of(symbol.path), ())
             for user in (*self._users.get(symbol, ()), *(Symbol(other, symbol.name) for other in stars)):
                 if isinstance(user, Symbol) and user not in family:
@@ -159,7 +161,7 @@ class Graph:
                 if self._is_only_for_its_decorator(node):
                     doubt = f"no code names {path}::{name}, so its decorator may register it anywhere"
                     yield Hop(Module(path), doubt=doubt)
-                if path in self.tests.modules or "." in name:
+                if path in self.tests.modules:
                     yield Hop(Package(stem_of(path)))
                 if "." in name:  # a test method, which another test may call
                     yield Hop(Attribute(name.rpartition(".")[2]))

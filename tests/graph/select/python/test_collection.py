@@ -334,3 +334,13 @@ def test_an_edited_test_method_runs_in_its_distant_heirs(check, between, heir):
         "tests/test_m.py": f"{heir}\n{FIRST}class TestIt(Other): ...\n",
     }
     check(files)
+
+
+def test_an_inherited_test_is_no_part_of_the_package_around_it(check):
+    files = {
+        "tests/shop/__init__.py": "",
+        "tests/shop/base.py": "class Checks:\n    def test_shared(self): assert 'old' == 'o' + 'ld'\n",
+        "tests/test_m.py": f"import shop.base\n{FIRST}class TestIt(shop.base.Checks): ...\n"
+        "def test_other(): str(shop)\n",
+    }
+    check(files, left_out=["tests/test_m.py::test_other"])
