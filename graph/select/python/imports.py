@@ -12,6 +12,7 @@ from gitrag.index.paths import (
     joined,
     name_of,
     relative_to,
+    starting_with,
 )
 
 
@@ -35,7 +36,10 @@ class ImportTable:
         self._names: dict[str, list[str]] = {}
         self._stems: dict[str, list[str]] = {}
         self.last_names: set[str] = set()
-        for stem in sorted({*self.files, *folders_of(every)}):
+        self._in_order = sorted({*self.files, *folders_of(every)})
+        self._by_last_name: dict[str, list[str]] = {}
+        for stem in self._in_order:
+            self._by_last_name.setdefault(name_of(stem), []).append(stem)
             self._add_names(stem, self._find_names(stem))
 
     def _find_names(self, stem: str) -> list[str]:
@@ -50,8 +54,8 @@ class ImportTable:
 
     def add_top_level_name(self, name: str) -> None:
         """Let every module and package of this name be imported by it alone, wherever it lies."""
-        for top in [stem for stem in self._names if name_of(stem) == name]:
-            for stem in (stem for stem in self._names if is_under(stem, top)):
+        for top in self._by_last_name.get(name, ()):
+            for stem in (top, *starting_with(f"{top}/", self._in_order)):
                 self._add_names(stem, [relative_to(stem, folder_of(top)).replace("/", ".")])
 
     def _add_names(self, stem: str, names: list[str]) -> None:

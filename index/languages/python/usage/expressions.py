@@ -17,9 +17,8 @@ _TAKES_PROSE = re.compile(
 )
 _RUNS_A_STRING = ("skipif", "xfail", "timeit")
 _STORES_IN_FIRST_ARGUMENT = ("setattr", "delattr")
-_NAMES_AN_ATTRIBUTE = re.compile(
-    r"getattr|(?:.*\.)?(?:setattr|delattr|patch\.object)"
-)  # by its second argument
+# The second argument of these names an attribute of the first.
+_NAMES_AN_ATTRIBUTE = re.compile(r"getattr|(?:.*\.)?(?:setattr|delattr|patch\.object)")
 _STRINGS = ("string", "concatenated_string")
 _DISPLAYS = ("list", "tuple", "set", "dictionary", "pair", "keyword_argument", "list_splat")
 _LEAVES = ("integer", "float", "true", "false", "none", "comment", "pass_statement", "ellipsis")

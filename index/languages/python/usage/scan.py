@@ -14,7 +14,7 @@ _TO_SPACES = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
 _QUOTED = re.compile(r"""["']([^"'\n]{1,200})(?=["'])""")
 _PLACEHOLDER = re.compile(r"\{[^{},]*\}|%(?:\(\w+\))?[-+#.\d]*[sdr]")
 _MAY_NAME = re.compile(r"[./]\w|\w/|^\w+:\w+$|^[\w*-]+(?: |\.?$)").search
-_IMPORT = re.compile(r"\n[ \t]*(?:from +(\w[\w.]*) +import\b *\(?\s*(\w*)|import +([\w., ]+))")
+_IMPORT = re.compile(r"[\n:;][ \t]*(?:from +(\w[\w.]*) +import\b *\(?\s*(\w*)|import +([\w., ]+))")
 _STAR_IMPORT = re.compile(r"import *\*")
 _PATH_EDIT = re.compile(
     r"(?:sys\.path(?:\.[aie]|\[| \+?=)|syspath_prepend|addsitedir|PYTHONPATH)(.*(?:(?<=[(,\[])\n.*)*)"

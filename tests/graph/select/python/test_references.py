@@ -401,6 +401,7 @@ def test_the_word_tests_names_no_module_of_tests(selects):
     ("place", "load"),
     [
         ("tests", "import tests"),
+        ("tests", "if True: import tests"),
         ("tests", "tests = __import__('tests')"),
         ("tests", "tests = __import__('lib').load('tests:own')"),
         ("shop", "tests = __import__('lib').load('tests')"),
