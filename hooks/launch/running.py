@@ -8,6 +8,7 @@ from gitrag.graph.select.python.units import ECOSYSTEM
 from gitrag.graph.select.recorded.storage import Shard
 from gitrag.graph.select.selection import Selection
 from gitrag.graph.select.suites import Suite
+from gitrag.hooks.launch.cargo import CARGO_TEST, feature_difference
 from gitrag.hooks.launch.jobs import (
     Announce,
     Job,
@@ -80,7 +81,13 @@ def run_other_ecosystems(selection: Selection, options: Options) -> int:
     for suite, verdict in selection.verdicts.items():
         targets = None if selection.everything or verdict.everything else list(selection.targets(suite))
         if suite.ecosystem != ECOSYSTEM and targets != []:
-            job = suite_job(options.root, suite, targets, () if options.command else options.arguments)
+            arguments = () if options.command else options.arguments
+            job = suite_job(options.root, suite, targets, arguments)
+            if targets and suite.runner == CARGO_TEST:
+                packages = [target.argument for target in targets]
+                if reason := feature_difference(job, packages, arguments):
+                    options.announce(f"Widened to the whole workspace: {reason}")
+                    job = suite_job(options.root, suite, None, arguments)
             options.announce(f"Running {job.name}")
             statuses.append(run_plainly(job))
     return next(filter(None, statuses), 0)

@@ -184,6 +184,36 @@ def test_runs_cargo_test_on_the_selected_crates(repo, capfd):
     assert "Doc-tests money" not in printed.err
 
 
+def test_a_feature_that_an_outside_crate_turns_on_is_on_in_the_run(repo, tmp_path):
+    def crate(name, dependency=""):
+        return f'[package]\nname = "{name}"\nedition = "2021"\n[dependencies]\n{dependency}\n'
+
+    outside = {
+        "json/Cargo.toml": crate("json") + "[features]\nordered = []\n",
+        "json/src/lib.rs": 'pub const ORDERED: bool = cfg!(feature = "ordered");\n',
+        "schema/Cargo.toml": crate("schema", 'json = { path = "../json", features = ["ordered"] }'),
+        "schema/src/lib.rs": "",
+    }
+    for path, text in outside.items():
+        (tmp_path / "outside" / path).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "outside" / path).write_text(text)
+    folder = (tmp_path / "outside").as_posix()
+    project = repo(
+        {
+            ".gitignore": "target\nCargo.lock\n",
+            "Cargo.toml": '[workspace]\nmembers = ["a", "b"]\nresolver = "2"\n',
+            "a/Cargo.toml": crate("a", f'json = {{ path = "{folder}/json" }}'),
+            "a/src/lib.rs": "#[test]\nfn order() { assert!(true || !json::ORDERED); }\n",
+            "b/Cargo.toml": crate("b", f'schema = {{ path = "{folder}/schema" }}'),
+            "b/src/lib.rs": "",
+        }
+    ).edit("a/src/lib.rs", "true || ", "")
+    assert project.affected() == {"a"}
+    result = project.run("affected", "HEAD", "--run", "--", "--offline")
+    assert result.exit_code == 101
+    assert "the other crates turn on features of json" in result.stderr
+
+
 def test_a_program_that_a_helper_crate_starts(after):
     files = WORKSPACE + "--- crates/fake/src/run.rs\nuse std::process::Command;\n"
     files += '--- crates/cart/tests/web.rs\nfn starts() { fake::run("web"); }\n'
