@@ -575,5 +575,5 @@ def test_each_file_of_a_chain_of_fixtures_is_followed_once(repo):
     chain = {f"data/{n}.json": f'"{n + 1}.json"' for n in range(20)}
     made = project(repo, chain | {"a.test.js": 'read("data/0.json");'})
     assert after(made, "data/19.json", "20", "21") == {"a"}
-    snapshot, given = Workspace(made.root).snapshot(None), {}
-    assert sum(len(includers(snapshot, path, given)) for path in chain) == 19
+    found = includers(Workspace(made.root).snapshot(None), chain)
+    assert sum(map(len, found.values())) == 19
