@@ -42,7 +42,7 @@ def main() -> None:
             *(f"{name} {run.cpu_seconds:.1f} s;" for name, run in first_runs.items()),
             flush=True,
         )
-        project.seconds = 30 + round(5 * max(run.cpu_seconds for run in first_runs.values()))
+        project.time_limit = 30 + round(5 * max(run.cpu_seconds for run in first_runs.values()))
         for commit in commits:
             project.check_out(commit)
             whole, answer = project.test(), project.affected("HEAD^")

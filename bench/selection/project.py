@@ -36,14 +36,14 @@ def dotted(test: str) -> str:
 
 class Project:
     def __init__(self, root: Path) -> None:
-        self.root, self.seconds = root, 900
+        self.root, self.time_limit = root, 900
         has_conftest = bool(self.git("ls-files", "*conftest.py"))
         self.is_django = (root / "manage.py").exists() and not has_conftest
 
     def run(self, *command: str, **variables: str) -> Run:
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
         done = subprocess.run(
-            ["timeout", str(self.seconds), *command],
+            ["timeout", str(self.time_limit), *command],
             cwd=self.root,
             env=os.environ | variables,
             stdin=subprocess.DEVNULL,

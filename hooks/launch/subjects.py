@@ -14,7 +14,7 @@ from gitrag.index.snapshots.snapshot import Snapshot
 
 # Numbers that stand for no subject: no caller, a gap, and a program that was not recorded.
 NOBODY, UNSEEN, PROGRAM = 0, 1, 2
-_NO_FILE_HAS = re.compile("[\\x00\\ud800-\\udc7f\\udd00-\\udfff]")  # but a test may ask for such a name
+_IMPOSSIBLE_IN_A_PATH = re.compile("[\\x00\\ud800-\\udc7f\\udd00-\\udfff]")  # a test may still try it
 _PLAIN_PATH = re.compile(r"[\w./-]+\.(?P<suffix>\w+)")
 _PATHS: tuple[Kind, ...] = ("module", "script", "file", "folder", "existence")
 _NAMES: tuple[Kind, ...] = ("file name", "library", "computed import", "library import", "trait")
@@ -64,7 +64,7 @@ class Subjects:
     def _number_for(self, kind: str, text: str, line: int) -> int:
         if kind in ("function", "statement"):
             return self.number(self._code_at(self.path(text), line, outermost=kind == "statement"))
-        if kind != "process" and _NO_FILE_HAS.search(text):
+        if kind != "process" and _IMPOSSIBLE_IN_A_PATH.search(text):
             return NOBODY
         if kind == "script" and self.path(text) not in self.elements:
             kind = "file"  # a template that was compiled under its own name

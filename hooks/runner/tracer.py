@@ -142,11 +142,8 @@ class Tracer:
 
     def _count(self, callee: int, frame: FrameType | None) -> None:
         calls = self.calls
-        if frame is not None and (caller := self.functions.get(address(frame.f_code))):
-            call = caller << CALLER_SHIFT | callee
-            calls[call] = calls.get(call, 0) + 1
-            return
-        for caller in self.callers_of(frame):
+        direct_caller = None if frame is None else self.functions.get(address(frame.f_code))
+        for caller in (direct_caller,) if direct_caller else self.callers_of(frame):
             call = caller << CALLER_SHIFT | callee
             calls[call] = calls.get(call, 0) + 1
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gitrag.graph.select.change import Change
 from gitrag.graph.select.python import third_party
-from gitrag.graph.select.python.candidates import Glance
+from gitrag.graph.select.python.candidates import LinkLimit
 from gitrag.graph.select.python.graph import Graph
 from gitrag.graph.select.python.nodes import (
     UNKNOWN_LIBRARY,
@@ -46,7 +46,7 @@ class Analysis:
             self._search()
 
     def _search(self) -> None:
-        self.for_all = self._glance()
+        self.for_all = self._quick_search()
         if self.for_all:
             return
         self._main = self._walk(self.seeds.plain)
@@ -55,16 +55,16 @@ class Analysis:
         if self.seeds.docstrings:
             self._add_readers_of_docstrings()
 
-    def _glance(self) -> Cause | None:
+    def _quick_search(self) -> Cause | None:
         """Much of a product is reached by its settings or a hook. Look for that in ever more files."""
         most = 0
         while True:
-            self.graph.glance = glance = Glance(most)
+            self.graph.limit = limit = LinkLimit(most)
             walk = self._walk(self.seeds.plain, stop_at_all=True)
-            self.graph.glance = None
+            self.graph.limit = None
             if walk.stopped_at is not None:
                 return self._cause(walk, self.seeds.plain, walk.stopped_at)
-            if not glance.is_cut_short:
+            if not limit.is_cut_short:
                 return None
             most = 2 * most + 8
 

@@ -33,8 +33,8 @@ from gitrag.index.paths import folder_of, is_under, name_of
 
 
 @dataclass
-class Glance:
-    """A search that links no test module and only so many other files, so it finds only some edges."""
+class LinkLimit:
+    """For a quick search, which links no test module and only so many other files. It finds some edges."""
 
     files_left: int
     is_cut_short: bool = False

@@ -10,7 +10,7 @@ from functools import cache
 
 from gitrag.graph.resolve.python.modules import stem_of
 from gitrag.graph.select.python import third_party
-from gitrag.graph.select.python.candidates import Candidates, Glance
+from gitrag.graph.select.python.candidates import Candidates, LinkLimit
 from gitrag.graph.select.python.collection import Collection
 from gitrag.graph.select.python.configured import Configured
 from gitrag.graph.select.python.effects import PROCESS, Effects
@@ -57,7 +57,7 @@ class Graph:
         self.fixtures, self.effects = Fixtures(self.names), Effects(self.names)
         self.configured = Configured(self.names, self.tests)
         self.collected: dict[str, list[Test]] = {}  # of the test files that have been linked
-        self.glance: Glance | None = None
+        self.limit: LinkLimit | None = None
         self._linked: set[str] = set()
         self._candidates = Candidates(self.fixtures, self.tests, self._linked)
         self._users: dict[Node, dict[Node, None]] = {}
@@ -69,10 +69,10 @@ class Graph:
         self._add(self.configured.edges())
 
     def prepare(self, nodes: Sequence[Node]) -> None:
-        """Link every file that may refer to one of these nodes, or as many as a glance allows."""
-        if self.glance:
+        """Link every file that may refer to one of these nodes, or as many as the limit allows."""
+        if self.limit:
             self.link(node.path for node in nodes if isinstance(node, Symbol | Binding | Stored))
-            self.link(self.glance.take(self._lacking(self._candidates.of(node)) for node in nodes))
+            self.link(self.limit.take(self._lacking(self._candidates.of(node)) for node in nodes))
             return
         for node in nodes:
             if isinstance(node, Symbol) and "." in node.name:  # a test method, which others may inherit
@@ -81,7 +81,7 @@ class Graph:
 
     def _lacking(self, paths: Iterable[str]) -> list[str]:
         lacking = [path for path in dict.fromkeys(paths) if path not in self._linked]
-        return [path for path in lacking if not self.glance or path not in self.tests.modules]
+        return [path for path in lacking if not self.limit or path not in self.tests.modules]
 
     def link(self, paths: Iterable[str]) -> None:
         lacking = self._lacking(paths)
@@ -165,7 +165,7 @@ class Graph:
                     yield Hop(Package(stem_of(path)))
                 if "." in name:  # a test method, which another test may call
                     yield Hop(Attribute(name.rpartition(".")[2]))
-                    holders = () if self.glance else self._holders(_class_of(node))
+                    holders = () if self.limit else self._holders(_class_of(node))
                     yield from (Hop(holder, "uses its class") for holder in holders)
             case Binding(path, name):
                 yield from (
@@ -259,7 +259,7 @@ class Graph:
     def _is_only_for_its_decorator(self, symbol: Symbol) -> bool:
         """Decorated code that nothing names is there to be registered, even if no registry was found."""
         path, name = symbol.path, symbol.name
-        if self.glance or self.tests.is_test_code(path) or self.registries(path, name):
+        if self.limit or self.tests.is_test_code(path) or self.registries(path, name):
             return False
         users = (user for user in self._users.get(symbol, ()) if user not in (symbol, Namespace(path)))
         if any(users) or stem_of(path) in self._star_importers:
@@ -315,7 +315,7 @@ class Graph:
                 yield Hop(AnyModule(folder, with_examples=True))
                 if not self.files.is_beside_the_product(path):
                     yield Hop(AnyModule(folder, with_examples=False))
-        if not self.glance and self.is_orphan(path):
+        if not self.limit and self.is_orphan(path):
             for name in filter(third_party.is_unknown, self.files.libraries_of(path)):
                 yield Hop(Library(name), doubt=f"no product code imports {path}, so {name} may load it")
 

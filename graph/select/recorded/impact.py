@@ -79,8 +79,8 @@ class Impact:
             return self.recording.tests_using(node.subject)
         return self.recording.tests_in(node.scope) if isinstance(node, Tests) else 0
 
-    def _is_for_all(self, node: Node) -> bool:
-        """A walk need not go on from here: this is so for what runs before the first test."""
+    def _reaches_every_test(self, node: Node) -> bool:
+        """A walk can stop at such a node, for example at code that runs before the first test."""
         is_used_by_all = isinstance(node, Used) and self._tests_at(node) == self.recording.all_tests
         return is_used_by_all or node == Tests("")
 
@@ -94,7 +94,7 @@ class Impact:
         """Modules whose import may now fail are added to `imports`."""
         seed_at = {seed.node: seed for seed in reversed(seeds)}
         hops = [Hop(seed.node, doubt=seed.doubt) for seed in seeds]
-        walk = Walk(hops, self.graph.dependents, until=self._is_for_all)
+        walk = Walk(hops, self.graph.dependents, until=self._reaches_every_test)
         further: list[Seed] = []
         for node in walk.reached:
             if not isinstance(node, Used | Tests | Import | Member | Docstring | Annotations):
@@ -126,7 +126,7 @@ class Impact:
                 return [Hop(Value(node.path, node.name.partition(".")[0]))]
             return self.graph.dependents(node)
 
-        return Walk([Hop(start)], dependents, until=self._is_for_all)
+        return Walk([Hop(start)], dependents, until=self._reaches_every_test)
 
     def _walk_from_attribute(self, name: str) -> Walk[Node]:
         """To every test that may read an attribute of this name, on any object."""
@@ -136,7 +136,7 @@ class Impact:
                 return [Hop(Attribute(node.name.rpartition(".")[2]))]
             return self.graph.dependents(node)
 
-        return Walk([Hop[Node](Attribute(name))], dependents, until=self._is_for_all)
+        return Walk([Hop[Node](Attribute(name))], dependents, until=self._reaches_every_test)
 
     def _of_member(self, member: Member, cause: Cause, imports: dict[str, Cause]) -> Iterator[Cause]:
         """A test must both hold the class or an instance, and read an attribute of this name."""

@@ -99,7 +99,7 @@ def test_parsing_on_demand_gives_the_answer_of_a_full_link(project_with, monkeyp
     rng = random.Random(seed)
     project = project_with(random_project(rng)).edit(*random_edit(rng))
     lazy = project.affected()
-    monkeypatch.setattr("gitrag.graph.select.python.analysis.Analysis._glance", lambda _: None)
+    monkeypatch.setattr("gitrag.graph.select.python.analysis.Analysis._quick_search", lambda _: None)
     monkeypatch.setattr(Graph, "prepare", lambda graph, nodes: graph.link(graph.files.paths))
     eager = project.affected()
     assert includes(lazy, eager) and includes(eager, lazy)
